@@ -1,0 +1,12 @@
+from django.urls import include, path
+
+urlpatterns = [
+    path("", include("catchup.hub.home.urls")),
+    path("", include("catchup.hub.conversation.urls")),
+    path("", include("catchup.hub.summary.urls")),
+    path("", include("catchup.hub.log.urls")),
+    path("", include("catchup.hub.search.urls")),
+    path("", include("catchup.hub.overseer.urls")),
+    path("", include("catchup.hub.sharing.urls")),
+    path("", include("catchup.hub.operations.urls")),
+]

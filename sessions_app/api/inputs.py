@@ -1,0 +1,34 @@
+from typing import Any
+
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.utils.urls import remove_query_param, replace_query_param
+
+from config import limits
+
+
+class Input(serializers.Serializer):
+    """Query parameters or a request body, with camelCase field names."""
+
+    @classmethod
+    def read(cls, data: Any) -> dict[str, Any]:
+        serializer = cls(data=data)
+        serializer.is_valid(raise_exception=True)
+        return serializer.validated_data
+
+
+class PageQuery(Input):
+    limit = serializers.IntegerField(
+        min_value=1,
+        max_value=limits.MAX_PAGE_SIZE,
+        default=50,
+        error_messages={"max_value": "This is over the limit MAX_PAGE_SIZE ({max_value})."},
+    )
+
+
+def next_url(request: Request, **parameters: object) -> str:
+    """This request's URL with some parameters replaced, or removed where they are None."""
+    url = request.build_absolute_uri()
+    for name, value in parameters.items():
+        url = remove_query_param(url, name) if value is None else replace_query_param(url, name, str(value))
+    return url

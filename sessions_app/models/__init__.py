@@ -1,0 +1,18 @@
+from sessions_app.models.messages import Message, Request
+from sessions_app.models.people import Device, Person
+from sessions_app.models.segments import Segment, Source
+from sessions_app.models.sessions import SeenCursor, Session, SharedProject, State, Thread
+
+__all__ = [
+    "Device",
+    "Message",
+    "Person",
+    "Request",
+    "SeenCursor",
+    "Segment",
+    "Session",
+    "SharedProject",
+    "Source",
+    "State",
+    "Thread",
+]

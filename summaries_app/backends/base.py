@@ -1,0 +1,55 @@
+"""What the fold and the overseer know about a model."""
+
+from typing import Any
+
+from msgspec import Struct
+
+
+class Choice(Struct, frozen=True, kw_only=True):
+    """Everything that decides where a transcript goes and how much of it at a time."""
+
+    backend: str
+    model: str
+    effort: str = ""
+    url: str = ""
+    key: str = ""
+    command: str = ""
+    destination: str = ""  # in words, for anyone to see
+    timeout: float = 120
+    chunk_chars: int = 24_000
+    concurrency: int = 4
+
+
+class Prompt(Struct, frozen=True):
+    system: str
+    text: str
+    schema: dict[str, Any]  # JSON Schema in the strict form: every property required, no others allowed
+    max_output_tokens: int = 4000
+
+
+class Reply(Struct, frozen=True):
+    text: str  # unchecked: the caller decides whether it is the JSON it asked for
+    model: str = ""  # as the provider names it
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cost_usd: float | None = None  # where the back end reports it
+
+
+class ModelError(Exception):
+    """The message is for the person watching. It holds no transcript text and no key."""
+
+    def __init__(
+        self, message: str, *, permanent: bool = False, retry_after: float = 0, spent: Reply | None = None
+    ) -> None:
+        super().__init__(message)
+        self.permanent = permanent
+        self.retry_after = retry_after
+        self.spent = spent  # what the failed call was billed for, if known
+
+
+class ContextTooSmall(ModelError):
+    """The prompt does not fit the model."""
+
+
+class CutOff(ModelError):
+    """The reply ran into its token limit."""
