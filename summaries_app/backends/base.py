@@ -39,12 +39,19 @@ class ModelError(Exception):
     """The message is for the person watching. It holds no transcript text and no key."""
 
     def __init__(
-        self, message: str, *, permanent: bool = False, retry_after: float = 0, spent: Reply | None = None
+        self,
+        message: str,
+        *,
+        permanent: bool = False,
+        retry_after: float = 0,
+        spent: Reply | None = None,
+        detail: str = "",
     ) -> None:
         super().__init__(message)
         self.permanent = permanent
         self.retry_after = retry_after
         self.spent = spent  # what the failed call was billed for, if known
+        self.detail = detail  # the provider's own words, which may quote the prompt: never stored or logged
 
 
 class ContextTooSmall(ModelError):
