@@ -92,8 +92,68 @@ class Messages:
         )
 
 
+class Responses:
+    """OpenAI's newer API, which Codex speaks."""
+
+    def system(self, body):
+        return body.get("instructions", "") + said_by(body["input"], "system", "developer")
+
+    def text(self, body):
+        return said_by(body["input"], "user")
+
+    def schema(self, body):
+        return body.get("text", {}).get("format", {}).get("schema")
+
+    def reply(self, call, answer):
+        content = [{"type": "output_text", "text": answer.text}]
+        item = {"type": "message", "id": "msg_1", "role": "assistant", "content": content}
+        if answer.tool:
+            item = {"type": "function_call", "call_id": "c1", "name": answer.tool, "arguments": answer.text}
+        usage = {"input_tokens": answer.input_tokens, "output_tokens": answer.output_tokens}
+        return {"id": "resp_1", "output": [item], "usage": {**usage, "total_tokens": sum(usage.values())}}
+
+    def events(self, reply):
+        return typed_events(
+            {"type": "response.created", "response": {"id": reply["id"]}},
+            {"type": "response.output_item.done", "item": reply["output"][0]},
+            {"type": "response.completed", "response": reply},
+        )
+
+
+class GenerateContent:
+    """Gemini's API."""
+
+    def system(self, body):
+        return text_of(body.get("systemInstruction", {}).get("parts"))
+
+    def text(self, body):
+        return "\n".join(text_of(each["parts"]) for each in body["contents"] if each["role"] == "user")
+
+    def schema(self, body):
+        return body.get("generationConfig", {}).get("responseJsonSchema")
+
+    def reply(self, call, answer):
+        part = {"text": answer.text}
+        if answer.tool:
+            part = {"functionCall": {"name": answer.tool, "args": json.loads(answer.text)}}
+        finish = {"end": "STOP", "length": "MAX_TOKENS", "refusal": "SAFETY"}[answer.stop]
+        usage = {"promptTokenCount": answer.input_tokens, "candidatesTokenCount": answer.output_tokens}
+        return {
+            "candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": finish}],
+            "usageMetadata": {**usage, "totalTokenCount": sum(usage.values())},
+        }
+
+    def events(self, reply):
+        return f"data: {json.dumps(reply)}\n\n"
+
+
 def typed_events(*events):
     return "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
 
 
-DIALECTS = {"/chat/completions": ChatCompletions(), "/messages": Messages()}
+DIALECTS = {
+    "/chat/completions": ChatCompletions(),
+    "/messages": Messages(),
+    "/responses": Responses(),
+    "enerateContent": GenerateContent(),
+}
