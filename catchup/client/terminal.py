@@ -1,0 +1,41 @@
+"""Output. Whatever came from a transcript or a hub passes through here, so it cannot drive the terminal."""
+
+import json
+import re
+import sys
+
+# Whole escape sequences where they are well formed, then every control but tab and newline, then the
+# characters that reorder text.
+_UNSAFE = re.compile(
+    r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)"
+    r"|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+)
+
+
+def safe(text: object) -> str:
+    return _UNSAFE.sub("", str(text))
+
+
+def safe_line(text: object) -> str:
+    return " ".join(safe(text).split())
+
+
+def say(text: object) -> None:
+    print(safe(text), flush=True)
+
+
+def warn(text: object) -> None:
+    # One write, so that lines from several threads do not mix.
+    sys.stderr.write(f"{safe(text)}\n")
+
+
+def print_json(data: object) -> None:
+    print(json.dumps(data, indent=2), flush=True)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def is_interactive() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
