@@ -4,6 +4,7 @@ from fnmatch import fnmatch
 from pathlib import Path, PureWindowsPath
 
 from catchup.client import files, repository
+from catchup.server.paths import write_private
 
 # The hub runs agent CLIs for summaries in such folders. Importing those sessions would make a loop.
 SUMMARY_FOLDER_PREFIX = "catchup-summary-"
@@ -22,7 +23,7 @@ def load() -> list[str]:
 
 
 def save(rules: list[str]) -> None:
-    files.write_atomically(path(), "".join(f"{rule}\n" for rule in rules).encode())
+    write_private(path(), "".join(f"{rule}\n" for rule in rules).encode())
 
 
 def as_rule(project: str) -> str:

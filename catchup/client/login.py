@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from catchup.client import files
 from catchup.client.errors import Failure, NotSignedIn
-from catchup.server.paths import data_dir
+from catchup.server.paths import data_dir, write_private
 
 
 class Login(Struct, frozen=True, rename="camel", omit_defaults=True):
@@ -53,7 +53,7 @@ def saved_path() -> Path:
 
 
 def save(login: Login) -> None:
-    files.write_atomically(saved_path(), msgspec.json.encode(login))
+    write_private(saved_path(), msgspec.json.encode(login))
 
 
 def current() -> Login:

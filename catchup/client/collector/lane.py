@@ -102,7 +102,9 @@ class Lane(threading.Thread):
             if receipt.outcome == Outcome.CONFLICT:
                 self.uplink.in_doubt.set()
         else:
-            self._give_up(source, "the hub keeps asking for another part of it; is a second collector running?")
+            self._give_up(
+                source, "the hub keeps asking for another part of it; is a second collector running?"
+            )
 
     def _give_up(self, source: Source, cause: str) -> None:
         source.problem = cause
