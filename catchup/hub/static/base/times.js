@@ -17,7 +17,7 @@ function clock(at) {
   return at.getFullYear() === now.getFullYear() ? withDay(at) : withYear(at);
 }
 
-function write(root, selector = "time[data-age], time[data-clock]") {
+export function localise(root, selector = "time[data-age], time[data-clock]") {
   for (const time of root.matches(selector) ? [root] : root.querySelectorAll(selector)) {
     const at = new Date(time.dateTime);
     const text = "age" in time.dataset ? age(at, time.dataset.age) : clock(at);
@@ -26,10 +26,10 @@ function write(root, selector = "time[data-age], time[data-clock]") {
   }
 }
 
-write(document.body);
-setInterval(() => write(document.body, "time[data-age]"), 20_000);
+localise(document.body);
+setInterval(() => localise(document.body, "time[data-age]"), 20_000);
 new MutationObserver((changes) => {
   for (const node of changes.flatMap((change) => [...change.addedNodes])) {
-    if (node instanceof Element) write(node);
+    if (node instanceof Element) localise(node);
   }
 }).observe(document.body, { childList: true, subtree: true });

@@ -20,10 +20,13 @@ function show(target) {
 function place() {
   const box = owner.getBoundingClientRect();
   const { offsetWidth: width, offsetHeight: height } = tip;
-  const centred = box.left + (box.width - width) / 2;
-  const fitsBelow = box.bottom + height + 2 * GAP < innerHeight;
-  tip.style.left = `${Math.max(GAP, Math.min(centred, document.documentElement.clientWidth - width - GAP))}px`;
-  tip.style.top = `${fitsBelow ? box.bottom + GAP : box.top - height - GAP}px`;
+  const maxLeft = document.documentElement.clientWidth - width - GAP;
+  const maxTop = innerHeight - height - GAP;
+  let left = box.left + (box.width - width) / 2;
+  let top = box.bottom + GAP < maxTop ? box.bottom + GAP : box.top - height - GAP;
+  if (owner.closest("[data-tips-beside]") && box.right + GAP < maxLeft) [left, top] = [box.right + GAP, box.top];
+  tip.style.left = `${Math.max(GAP, Math.min(left, maxLeft))}px`;
+  tip.style.top = `${Math.min(top, maxTop)}px`;
 }
 
 for (const type of ["pointerover", "focusin"]) {
@@ -32,3 +35,4 @@ for (const type of ["pointerover", "focusin"]) {
 document.addEventListener("focusout", () => show(null));
 document.addEventListener("keydown", ({ key }) => key === "Escape" && show(null));
 document.addEventListener("scroll", () => (owner?.matches(":focus") ? place() : show(null)), true);
+new MutationObserver(() => owner?.isConnected || show(null)).observe(document.body, { childList: true, subtree: true });
