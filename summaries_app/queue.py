@@ -1,0 +1,33 @@
+"""Celery messages. They only wake a worker, so losing one costs a wait for the sweeper and no more."""
+
+from datetime import timedelta
+from uuid import UUID, uuid4
+
+from django.db import transaction
+from django.utils import timezone
+
+from config.celery import app
+from summaries_app.models import Chunk, Fold
+
+RESEND_AFTER = timedelta(seconds=8)
+
+
+def enqueue(chunk: Chunk, delay: float = 0) -> None:
+    chunk.state, chunk.ticket = Chunk.State.QUEUED, uuid4()
+    chunk.overdue_at = timezone.now() + timedelta(seconds=delay) + RESEND_AFTER
+    chunk.save()
+    options = {"args": [chunk.id], "task_id": str(chunk.ticket), "countdown": delay or None}
+    transaction.on_commit(lambda: app.send_task("summaries_app.tasks.fold_chunk", **options), robust=True)
+
+
+def revoke(fold: Fold) -> None:
+    """Take back the chunks that no worker has claimed. Running ones notice for themselves."""
+    queued = fold.chunks.filter(state=Chunk.State.QUEUED)
+    if tickets := [str(ticket) for ticket in queued.values_list("ticket", flat=True)]:
+        queued.update(state=Chunk.State.WAITING, ticket=None, overdue_at=None)
+        transaction.on_commit(lambda: app.control.revoke(tickets), robust=True)
+
+
+def wake(thread_ids: list[UUID]) -> None:
+    args = [[str(id) for id in thread_ids]]
+    transaction.on_commit(lambda: app.send_task("summaries_app.tasks.advance", args=args), robust=True)
