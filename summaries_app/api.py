@@ -79,7 +79,9 @@ class ViewerView(APIView):
         """Leave. This does not move the seen cursor."""
         person = access.caller(request)
         session = access.get_session(person, session_id)
-        viewers.leave(person=person, session=session, key=_key(viewer_id), **LeavingQuery.read(request.query_params))
+        viewers.leave(
+            person=person, session=session, key=_key(viewer_id), **LeavingQuery.read(request.query_params)
+        )
         return Response(status=204)
 
 
@@ -93,4 +95,6 @@ def _check_override(session: Session, opening: dict[str, Any]) -> None:
         try:
             resolver.resolve(owner=session.owner, agent=session.agent, **opening)
         except (resolver.NoModel, resolver.UnusableSetting) as error:
-            raise serializers.ValidationError({"model" if opening["model"] else "effort": str(error)}) from None
+            raise serializers.ValidationError(
+                {"model" if opening["model"] else "effort": str(error)}
+            ) from None

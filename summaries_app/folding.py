@@ -53,7 +53,9 @@ def fold_chunk(chunk_id: int) -> None:
 
 
 def _claim(chunk_id: int) -> tuple[Chunk, Viewer] | None:
-    chunk = Chunk.objects.select_related("fold__session__owner").defer("fold__ledger").filter(id=chunk_id).first()
+    chunk = (
+        Chunk.objects.select_related("fold__session__owner").defer("fold__ledger").filter(id=chunk_id).first()
+    )
     if not chunk:
         return None
     with scheduling.locked(chunk.fold_id) as fold:
@@ -74,7 +76,7 @@ def _held(chunk: Chunk) -> QuerySet[Chunk]:
 
 @dataclass
 class _Watch:
-    """Asked all through a call whether it should go on. It asks PostgreSQL, so a lost Redis loses no abort."""
+    """Says whether a call should go on. It asks PostgreSQL, so losing Redis cannot lose an abort."""
 
     chunk: Chunk
     beat_at: float = 0
@@ -142,7 +144,9 @@ def _failed(error: ModelError, fold: Fold, chunk: Chunk) -> None:
         return
     if isinstance(error, spend.OverBudget) and not error.permanent:
         queue.enqueue(chunk, error.retry_after)
-    elif error.permanent and chunk.job == Chunk.Job.EXTRACT and not isinstance(error, ContextTooSmall | CutOff):
+    elif (
+        error.permanent and chunk.job == Chunk.Job.EXTRACT and not isinstance(error, ContextTooSmall | CutOff)
+    ):
         _put_back(fold, chunk)
         scheduling.halt(fold, str(error))
     else:

@@ -23,7 +23,7 @@ def follow(changes: list[SessionChange]) -> None:
 
 
 def renumber(change: SessionChange) -> None:
-    """Called once a rebuild has recreated a session's messages, which a better reader may number differently."""
+    """Called once a rebuild has recreated a session's messages, which a better reader may number anew."""
     for thread_id in change.session.folds.order_by("pk").values_list("pk", flat=True):
         with scheduling.locked(thread_id) as fold:
             if fold:

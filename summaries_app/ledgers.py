@@ -45,7 +45,9 @@ def _covered(stored: list[Chunk]) -> list[chunks.Span]:
 def _index(fold: Fold) -> None:
     wanted = {(item.message_id, item.text) for item in fold.ledger.items()} if fold.ledger else set()
     rows = LedgerText.objects.filter(thread_id=fold.thread_id)
-    present = {(message_id, text): id for id, message_id, text in rows.values_list("id", "message_id", "text")}
+    present = {
+        (message_id, text): id for id, message_id, text in rows.values_list("id", "message_id", "text")
+    }
     if gone := [id for key, id in present.items() if key not in wanted]:
         rows.filter(id__in=gone).delete()
     LedgerText.objects.bulk_create(

@@ -33,7 +33,9 @@ def locked(thread_id: UUID) -> Iterator[Fold | None]:
 
 def choice_for(fold: Fold, viewer: Viewer) -> Choice:
     session = fold.session
-    return resolver.resolve(owner=session.owner, agent=session.agent, model=viewer.model, effort=viewer.effort)
+    return resolver.resolve(
+        owner=session.owner, agent=session.agent, model=viewer.model, effort=viewer.effort
+    )
 
 
 def announce(fold: Fold) -> None:

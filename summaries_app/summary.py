@@ -66,7 +66,9 @@ def hint(person: Person, thread: Thread) -> str:
     if not thread.message_count:
         return "Nothing to read yet"
     if thread.id == thread.session.main_thread_id:
-        unread = Session.objects.with_unread(person).values_list("unread", flat=True).get(id=thread.session_id)
+        unread = (
+            Session.objects.with_unread(person).values_list("unread", flat=True).get(id=thread.session_id)
+        )
     else:
         unread = max(thread.message_count - seen.position(person, thread.id), 0)
     return f"{unread:,} message{'s' * (unread != 1)} to catch up on" if unread else "Nothing new"
@@ -103,7 +105,9 @@ def read(person: Person, thread: Thread) -> Summary:
         facts=thread.facts,
         claims=evidence.check(thread, fold.ledger),
         ledger=fold.ledger,
-        since_last_seen=[entry for entry in fold.ledger.timeline if entry.index > cursor] if fold.ledger else [],
+        since_last_seen=[entry for entry in fold.ledger.timeline if entry.index > cursor]
+        if fold.ledger
+        else [],
         seen=SeenRange(
             cursor,
             partial=(unbroken.last if unbroken else cursor) < end,

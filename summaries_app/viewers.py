@@ -58,7 +58,7 @@ def write_again(*, thread: Thread) -> None:
 
 
 def sweep() -> None:
-    """End lapsed leases, and recover whatever the folds of the others have lost. With no viewer, one query."""
+    """End lapsed leases, and recover what the other viewers' folds have lost. With no viewer, one query."""
     for thread_id in set(Viewer.objects.values_list("fold_id", flat=True)):
         with scheduling.locked(thread_id) as fold:
             if fold:

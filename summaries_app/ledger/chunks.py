@@ -49,7 +49,7 @@ def is_due(lines: Iterable[Line], size: int) -> bool:
 
 
 def newest(lines: Iterable[Line], hole: Span, size: int) -> list[Span]:
-    """The chunk that ends a hole, or all the parts of a huge message there. Empty if there is nothing to send.
+    """The chunk that ends a hole, or all the parts of a huge message there. Empty with nothing to send.
 
     The lines come newest first, and no more of them are read than fill one chunk.
     """

@@ -15,12 +15,14 @@ from summaries_app.ledger.values import Doubt
 # A verdict stands at the start or the end of a long reply.
 READ_CHARS = 6000
 
-_BETWEEN = r"(?: (?:are|is|was|were|has|have|all|both|now|still|again|also|suite|ran|runs?|and|continues? to))"
+_BETWEEN = (
+    r"(?: (?:are|is|was|were|has|have|all|both|now|still|again|also|suite|ran|runs?|and|continues? to))"
+)
 _WELL = r"(?:pass(?:es|ed|ing)?|green|succeed(?:s|ed)?|successful(?:ly)?)\b"
 CLAIMS = {
     "tests": re.compile(
-        rf"(?i)\b(?:tests?|specs|suites?|pytest|jest|vitest)(?: and \w+|, \w+,? and \w+)?:?{_BETWEEN}{{0,4}} {_WELL}"
-        r"(?! (?:an?|the|its?|their|to|through)\b)"
+        rf"(?i)\b(?:tests?|specs|suites?|pytest|jest|vitest)(?: and \w+|, \w+,? and \w+)?:?"
+        rf"{_BETWEEN}{{0,4}} {_WELL}(?! (?:an?|the|its?|their|to|through)\b)"
         r"|\b(?:pass(?:es|ed|ing) (?:all|every)(?: \w+){0,2} tests?|\d+ (?:passed|passing)|all green)\b"
     ),
     "build": re.compile(
@@ -31,8 +33,8 @@ CLAIMS = {
 _SENTENCE = re.compile(r"(?<=[.!?;])\s+|\n+")
 # Before the claim: it is a wish, a condition or a denial.
 _HEDGE = re.compile(
-    r"(?i)\b(?:if|once|until|unless|when|whether|should|would|will|could|might|may|must|not|no|none|never|only"
-    r"|make|ensure|verify|check|confirm|get|need|needs|want|wants|asked|let me)\b[^,:—–]*$|(?:n['’]t|['’]ll)\b[^,:—–]*$"
+    r"(?i)(?:\b(?:if|once|until|unless|when|whether|should|would|will|could|might|may|must|not|no|none|never|only"
+    r"|make|ensure|verify|check|confirm|get|need|needs|want|wants|asked|let me)|n['’]t|['’]ll)\b[^,:—–]*$"
 )
 # Anywhere in the sentence: it owns up to a failure.
 _ADMISSION = re.compile(r"(?i)\b[1-9]\d* (?:\w+ )?fail|\b(?:except|but|still fail)|\?$")
@@ -55,7 +57,11 @@ def made_in(text: str) -> Iterator[tuple[str, str]]:
     for check, claim in CLAIMS.items():
         for sentence in _SENTENCE.split(text) if claim.search(text) else ():
             match = claim.search(sentence)
-            if match and not _HEDGE.search(sentence[: match.start()][-80:]) and not _ADMISSION.search(sentence):
+            if (
+                match
+                and not _HEDGE.search(sentence[: match.start()][-80:])
+                and not _ADMISSION.search(sentence)
+            ):
                 yield check, one_line(sentence.lstrip("-#> "))
                 break
 
@@ -71,7 +77,7 @@ def doubts(threads: list[Facts]) -> dict[str, Doubt]:
 
 
 def doubted(replies: Iterable[Entry], against: dict[str, Doubt]) -> list[Claim]:
-    """The latest claim of each kind in these replies, which come newest first, if there is a doubt about it."""
+    """The latest claim of each kind in these replies, which come newest first, if it is in doubt."""
     claims: dict[str, Claim] = {}
     for reply in replies:
         for check, sentence in made_in(reply.text):

@@ -68,7 +68,9 @@ def merge(extracts: Iterable[tuple[Span, Extract]], places: Mapping[UUID, Place]
     return Ledger(
         goal=_last(sections[Section.GOAL]),
         now=_last([each for each in sections[Section.NOW] if each.chunk == tail]),
-        plan=_items(each for each in sections[Section.PLAN] if each.chunk == latest_plan and still_open(each)),
+        plan=_items(
+            each for each in sections[Section.PLAN] if each.chunk == latest_plan and still_open(each)
+        ),
         done=_items(sections[Section.DONE]),
         blockers=_items(filter(still_open, sections[Section.BLOCKERS])),
         decisions=_items(sections[Section.DECISIONS]),
