@@ -1,0 +1,1 @@
+"""How a reply in prose ends its turn."""
