@@ -1,21 +1,65 @@
+from urllib.parse import urlsplit
+
 import environ
 
+from catchup.server.secret import secret_key
 from config import limits
 
 env = environ.Env()
 
 DEBUG = env.bool("CATCHUP_DEBUG", default=False)
-SECRET_KEY = env.str("CATCHUP_SECRET_KEY", default="replace-me")
-ALLOWED_HOSTS = env.list("CATCHUP_ALLOWED_HOSTS", default=["localhost", "127.0.0.1", "[::1]"])
+DEMO = env.bool("CATCHUP_DEMO", default=False)
+SECRET_KEY = env.str("CATCHUP_SECRET_KEY", default="") or secret_key()
+METRICS_TOKEN = env.str("CATCHUP_METRICS_TOKEN", default="")
+
+# Where people reach the hub. Links printed at a terminal start with it.
+PUBLIC_URL = (env.str("CATCHUP_PUBLIC_URL", default="") or "http://127.0.0.1:8765").rstrip("/")
+_public = urlsplit(PUBLIC_URL)
+ALLOWED_HOSTS = [
+    "localhost",
+    "127.0.0.1",
+    "[::1]",
+    f"[{_public.hostname}]" if ":" in str(_public.hostname) else str(_public.hostname),
+    *env.list("CATCHUP_ALLOWED_HOSTS", default=[]),
+]
+# A tunnel may end TLS or rewrite the Host header on the way.
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+CSRF_COOKIE_SECURE = SESSION_COOKIE_SECURE = _public.scheme == "https"
+# Cookies ignore the port, so hubs and other sites on localhost would sign each other out.
+SESSION_COOKIE_NAME = "catchup_demo_session" if DEMO else "catchup_session"
+SESSION_COOKIE_AGE = 90 * 24 * 3600
+
+if env.bool("CATCHUP_BEHIND_PROXY", default=False):
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = True
+    SECURE_REDIRECT_EXEMPT = [r"^healthz$", r"^metrics$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+    # Browsers' preload lists take only whole domains, which a hub cannot speak for.
+    SILENCED_SYSTEM_CHECKS = ["security.W021"]
 
 DATABASES = {"default": env.db("DATABASE_URL", default="postgres:///catchup")}
+DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
 DATABASES["default"]["OPTIONS"] = {
+    "connect_timeout": 5,
     **DATABASES["default"].get("OPTIONS", {}),
-    "pool": {"min_size": 1, "max_size": 16},
+    "pool": {
+        "min_size": 1,
+        "max_size": env.int("CATCHUP_DATABASE_CONNECTIONS", default=16),
+        "timeout": 20,
+        # Its waits between attempts double, so giving up early finds a restarted server sooner.
+        "reconnect_timeout": 4,
+    },
 }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 REDIS_URL = env.str("REDIS_URL", default="redis://127.0.0.1:6379/0")
-CACHES = {"default": {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": REDIS_URL}}
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.redis.RedisCache",
+        "LOCATION": REDIS_URL,
+        "OPTIONS": {"socket_connect_timeout": 1, "socket_timeout": 2},
+    }
+}
 
 INSTALLED_APPS = [
     "django.contrib.admin",
@@ -40,6 +84,8 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "catchup.hub.operations.traffic.observe",
+    "catchup.hub.operations.responses.finish",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -51,6 +97,8 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "axes.middleware.AxesMiddleware",
+    # Last and synchronous, so that the whole stack runs on one thread and not with two hops a layer.
+    "catchup.hub.operations.rates.PageRateLimit",
 ]
 
 ROOT_URLCONF = "config.urls"
@@ -101,6 +149,7 @@ REST_FRAMEWORK = {
     "DEFAULT_PARSER_CLASSES": ["sessions_app.api.codec.Parser"],
     "DEFAULT_RENDERER_CLASSES": ["sessions_app.api.codec.Renderer"],
     "DEFAULT_SCHEMA_CLASS": "sessions_app.api.schema.Schema",
+    "DEFAULT_THROTTLE_CLASSES": ["catchup.hub.operations.rates.ApiRateLimit"],
     "EXCEPTION_HANDLER": "sessions_app.api.errors.handle",
     "URL_FORMAT_OVERRIDE": None,
 }
@@ -115,4 +164,32 @@ SPECTACULAR_SETTINGS = {
 }
 
 CELERY_BROKER_URL = REDIS_URL.replace("unix://", "redis+socket://", 1)
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 1}
+# With Redis down, a request fails to wake a worker at once, and the sweeper makes up for it.
+CELERY_TASK_PUBLISH_RETRY_POLICY = {"max_retries": 1, "interval_start": 0}
 CELERY_TASK_IGNORE_RESULT = True
+# Model calls wait on the network, and forking is unsafe on macOS.
+CELERY_WORKER_POOL = "threads"
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = False
+
+LOG_LEVEL = env.str("CATCHUP_LOG_LEVEL", default="WARNING").upper()
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {
+        "json": {
+            "()": "catchup.hub.operations.logs.Formatter",
+            "quote_errors": env.bool("CATCHUP_LOG_ERROR_TEXT", default=DEBUG),
+        }
+    },
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    # Libraries stay at WARNING: below it they log request bodies and task arguments.
+    "loggers": {
+        **{name: {"level": LOG_LEVEL} for name in ("catchup", "events_app", "sessions_app", "summaries_app")},
+        "django": {"handlers": [], "level": "WARNING"},
+        "django.request": {"level": "ERROR"},
+    },
+}

@@ -13,6 +13,8 @@ from hypothesis import HealthCheck, settings
 from catchup.server import embedded
 from catchup.server.paths import cache_dir
 
+pytest_plugins = ["tests.running", "tests.browser"]
+
 AGENTS = ("claude", "codex", "gemini", "copilot", "pi")
 # Whatever could point a test at the developer's own hub, transcripts or model accounts.
 PERSONAL = re.compile(

@@ -47,6 +47,8 @@ class Child:
             self.process = subprocess.Popen(
                 self.command, stdin=subprocess.DEVNULL, start_new_session=True, **options
             )
+        self.started_at = time.monotonic()
+        self._finished = False
         # The pipe closes however this process ends, kill -9 included, and then the child is told to stop.
         self._lifeline = subprocess.Popen(
             ["/bin/sh", "-c", f"read _; kill -{self.stop_signal:d} -{self.process.pid}"],
@@ -55,31 +57,26 @@ class Child:
             stderr=subprocess.DEVNULL,
             start_new_session=True,
         )
-        self._record.parent.mkdir(mode=0o700, exist_ok=True)
-        with suppress(psutil.NoSuchProcess):
+        with suppress(psutil.NoSuchProcess, OSError):
+            self._record.parent.mkdir(mode=0o700, exist_ok=True)
             self._record.write_text(f"{self.process.pid} {psutil.Process(self.process.pid).create_time()}")
-
-    def wait_until(self, ready: Callable[[], bool]) -> None:
-        deadline = time.monotonic() + START_SECONDS
-        while not ready():
-            if self.process.poll() is not None or time.monotonic() > deadline:
-                raise HubError(f"{self.name} did not start. The end of {self.log}:\n{self.last_words()}")
-            time.sleep(0.02)
-
-    def last_words(self) -> str:
-        return "\n".join(self.log.read_text(errors="replace").splitlines()[-12:])
 
     def trim_log(self) -> None:
         """Keep one older log. The child appends, so it carries on at the start of the emptied file."""
-        if self.log.exists() and self.log.stat().st_size > MAX_LOG_BYTES:
-            self.log.with_suffix(".old.log").write_bytes(self.log.read_bytes()[-MAX_LOG_BYTES:])
-            os.truncate(self.log, 0)
+        with suppress(OSError):
+            if self.log.stat().st_size > MAX_LOG_BYTES:
+                older = self.log.read_bytes()[-MAX_LOG_BYTES:]
+                os.truncate(self.log, 0)
+                self.log.with_suffix(".old.log").write_bytes(older)
 
     def ask_to_stop(self) -> None:
         self.process.send_signal(self.stop_signal)
 
     def finish(self) -> None:
         """Wait for it to stop, then end whatever is left of it."""
+        if self._finished:
+            return
+        self._finished = True
         with suppress(subprocess.TimeoutExpired):
             self.process.wait(self.grace_seconds)
         _kill_group(self.process.pid)
@@ -103,6 +100,18 @@ class Child:
                 while leftover.status() != psutil.STATUS_ZOMBIE and time.monotonic() < deadline:
                     time.sleep(0.05)
                 _kill_group(leftover.pid)
+
+
+def wait_until(ready: Callable[[], bool], children: Sequence[Child]) -> None:
+    deadline = time.monotonic() + START_SECONDS
+    while not ready():
+        for child in children:
+            if child.process.poll() is not None:
+                last_words = "\n".join(child.log.read_text(errors="replace").splitlines()[-12:])
+                raise HubError(f"{child.name} did not start. The end of {child.log}:\n{last_words}")
+        if time.monotonic() > deadline:
+            raise HubError(f"The hub was not ready after {START_SECONDS} s. Logs: {children[0].log.parent}")
+        time.sleep(0.02)
 
 
 def _kill_group(leader: int) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from catchup.server import postgres
 from catchup.server.binaries import program
-from catchup.server.children import Child
+from catchup.server.children import Child, wait_until
 
 URL_NAMES = ("DATABASE_URL", "REDIS_URL")
 
@@ -41,7 +41,7 @@ def servers(
             child.start()
             stack.callback(child.stop)
         for child, ready in children:
-            child.wait_until(ready)
+            wait_until(ready, [child])
         yield Servers(urls, [child for child, _ in children])
 
 

@@ -1,3 +1,4 @@
+from sessions_app.models.links import SignInLink
 from sessions_app.models.messages import Message, Request
 from sessions_app.models.people import Device, Person
 from sessions_app.models.segments import Segment, Source
@@ -12,6 +13,7 @@ __all__ = [
     "Segment",
     "Session",
     "SharedProject",
+    "SignInLink",
     "Source",
     "State",
     "Thread",

@@ -1,0 +1,42 @@
+"""One web process."""
+
+import gc
+import os
+import socket
+import warnings
+
+import uvicorn
+
+from catchup.server import certificate
+
+
+def run(listener: socket.socket, *, tls: bool) -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings"
+    from django.conf import settings
+    from django.urls import get_resolver
+
+    from config.asgi import application
+
+    # WhiteNoise's files are small, and reading them in one go is what is wanted.
+    warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous iterators")
+    # Load every view before the first request, and spare the collector from walking all that again.
+    get_resolver().check()
+    gc.freeze()
+    pinned = certificate.obtain([]) if tls else None
+    config = uvicorn.Config(
+        application,
+        lifespan="off",
+        ws="none",
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        # Behind the proxy nothing else can connect. A tunnel arrives on loopback, which is the default.
+        forwarded_allow_ips="*" if settings.SECURE_PROXY_SSL_HEADER else None,
+        # Longer than a collector's heartbeat and a proxy's idle time, so that neither meets a closing socket.
+        timeout_keep_alive=150,
+        # Open streams never end by themselves.
+        timeout_graceful_shutdown=2,
+        ssl_certfile=pinned.path if pinned else None,
+        ssl_keyfile=pinned.key_path if pinned else None,
+    )
+    uvicorn.Server(config).run([listener])
