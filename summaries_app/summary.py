@@ -74,7 +74,8 @@ def hint(person: Person, thread: Thread) -> str:
     return f"{unread:,} message{'s' * (unread != 1)} to catch up on" if unread else "Nothing new"
 
 
-def read(person: Person, thread: Thread) -> Summary:
+def read(person: Person, thread: Thread, since: int | None = None) -> Summary:
+    """`since` stands in for the person's seen cursor."""
     session = thread.session
     fold = Fold.objects.filter(pk=thread.id).first() or Fold(thread_id=thread.id)
     end = reading.settled_end(thread.id)
@@ -96,7 +97,7 @@ def read(person: Person, thread: Thread) -> Summary:
         error = f"Messages {gap.first} to {gap.last} could not be summarised. {gap.error}"
     status = _status(fold, state, end=end, watched=bool(viewer), has_model=not advice, failed=bool(error))
 
-    cursor = seen.position(person, thread.id)
+    cursor = seen.position(person, thread.id) if since is None else since
     unbroken = next((each for each in fold.coverage.ranges if each.first <= cursor + 1 <= each.last), None)
     return Summary(
         thread_id=thread.id,

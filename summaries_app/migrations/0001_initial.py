@@ -2,11 +2,12 @@
 
 import django.db.models.deletion
 import django.utils.timezone
+from django.conf import settings
+from django.db import migrations, models
+
 import sessions_app.models.fields
 import summaries_app.ledger.values
 import summaries_app.models.spend
-from django.conf import settings
-from django.db import migrations, models
 
 
 class Migration(migrations.Migration):

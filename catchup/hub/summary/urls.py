@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from catchup.hub.summary import views
+
+urlpatterns = [path("sessions/<uuid:session_id>/summary", views.fragment, name="summary")]
