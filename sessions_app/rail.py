@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import cast
 from uuid import UUID
 
 from sessions_app.models import Request, Thread
@@ -23,15 +24,24 @@ def between(thread: Thread, first: int, last: int) -> list[RailNode]:
     for entry in entries:
         if entry.kind == Kind.REPLY:
             entry.text = status_line.strip(entry.text)
-    nodes = rail.build(
-        entries, _requests(thread, entries), _branches(thread, entries), _model_before(thread, start)
-    )
+    branches = {call: list(map(branch_of, children)) for call, children in subagents(thread, entries).items()}
+    nodes = rail.build(entries, _requests(thread, entries), branches, _model_before(thread, start))
     return [node for node in nodes if first <= node.index <= last]
 
 
 def onward(thread: Thread, first: int = 1) -> Iterator[RailNode]:
     for start in range(first, thread.message_count + 1, STRIDE):
         yield from between(thread, start, start + STRIDE - 1)
+
+
+def subagents(thread: Thread, entries: list[Entry]) -> dict[UUID, list[Thread]]:
+    """The threads that these messages spawned, by message."""
+    calls = [entry.id for entry in entries if entry.tool and entry.tool.action == Action.SPAWN]
+    children = thread.session.threads.filter(kind=ThreadKind.SUBAGENT, spawn_message_id__in=calls)
+    by_call = defaultdict(list)
+    for child in children.defer("facts").order_by("started_at", "id"):
+        by_call[cast(UUID, child.spawn_message_id)].append(child)
+    return by_call
 
 
 def branch_of(thread: Thread) -> Branch:
@@ -41,15 +51,6 @@ def branch_of(thread: Thread) -> Branch:
 def _requests(thread: Thread, entries: list[Entry]) -> dict[str, values.Request]:
     ids = {derive(thread.id, entry.request) for entry in entries if entry.request}
     return {request.key: request for request in Request.objects.filter(id__in=ids).plain()}
-
-
-def _branches(thread: Thread, entries: list[Entry]) -> dict[UUID, list[Branch]]:
-    calls = [entry.id for entry in entries if entry.tool and entry.tool.action == Action.SPAWN]
-    children = thread.session.threads.filter(kind=ThreadKind.SUBAGENT, spawn_message_id__in=calls)
-    branches = defaultdict(list)
-    for child in children.defer("facts").order_by("started_at", "id"):
-        branches[child.spawn_message_id].append(branch_of(child))
-    return branches
 
 
 def _model_before(thread: Thread, index: int) -> str:

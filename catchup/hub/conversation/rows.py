@@ -8,10 +8,11 @@ from django.db.models.functions import Left, Length, Replace, Right
 from django.utils.safestring import SafeString
 
 from catchup.hub.conversation import markdown
+from sessions_app import rail
 from sessions_app.models import Message, Thread
 from sessions_app.transcript import status_line
 from sessions_app.transcript.text import one_line
-from sessions_app.transcript.values import Action, Entry, Kind, Status, ThreadKind
+from sessions_app.transcript.values import Action, Entry, Kind, Status
 
 FOLDED = ("body", "output", "thinking")
 # Tool steps that address the person, and so read as part of the conversation.
@@ -63,10 +64,8 @@ def text_of(entry: Entry) -> str:
 def of(thread: Thread, entries: list[Entry]) -> list[Row]:
     rows = {entry.id: Row(entry, thread.session.cwd) for entry in entries}
     _add_glimpses(rows)
-    calls = [entry.id for entry in entries if entry.tool and entry.tool.action == Action.SPAWN]
-    children = thread.session.threads.filter(kind=ThreadKind.SUBAGENT, spawn_message_id__in=calls)
-    for child in children.defer("facts", "tallies"):
-        rows[child.spawn_message_id].subagents.append(child)
+    for call, children in rail.subagents(thread, entries).items():
+        rows[call].subagents = children
     return list(rows.values())
 
 
