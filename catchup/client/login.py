@@ -52,6 +52,10 @@ def saved_path() -> Path:
     return files.config_dir() / "login.json"
 
 
+def saved() -> Login | None:
+    return _read(saved_path())
+
+
 def save(login: Login) -> None:
     write_private(saved_path(), msgspec.json.encode(login))
 
@@ -59,7 +63,7 @@ def save(login: Login) -> None:
 def current() -> Login:
     """The environment's, else the saved one, else that of a hub on this machine."""
     url = os.environ.get("CATCHUP_URL", "").strip().rstrip("/")
-    stored = filter(None, map(_read, [saved_path(), data_dir() / "local.json"]))
+    stored = filter(None, [saved(), _read(data_dir() / "local.json")])
     # A stored token goes only to the hub that issued it.
     base = next((each for each in stored if url in ("", each.url.rstrip("/"))), Login(url))
     login = Login(

@@ -29,8 +29,9 @@ def warn(text: object) -> None:
     sys.stderr.write(f"{safe(text)}\n")
 
 
-def print_json(data: object) -> None:
-    print(json.dumps(data, indent=2), flush=True)
+def show(result: object) -> None:
+    """Text as it is, and anything else as JSON, in which every control character is escaped."""
+    say(result if isinstance(result, str) else json.dumps(result, indent=2).replace("\x7f", "\\u007f"))
 
 
 def count(number: int, noun: str) -> str:

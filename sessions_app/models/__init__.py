@@ -1,5 +1,6 @@
 from sessions_app.models.links import SignInLink
 from sessions_app.models.messages import Message, Request
+from sessions_app.models.pairing import Pairing
 from sessions_app.models.people import Device, Person
 from sessions_app.models.segments import Segment, Source
 from sessions_app.models.sessions import SeenCursor, Session, SharedProject, State, Thread
@@ -7,6 +8,7 @@ from sessions_app.models.sessions import SeenCursor, Session, SharedProject, Sta
 __all__ = [
     "Device",
     "Message",
+    "Pairing",
     "Person",
     "Request",
     "SeenCursor",

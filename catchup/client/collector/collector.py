@@ -2,11 +2,13 @@
 
 import socket
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 import zstandard
 from msgspec.structs import replace
 
+from catchup.client import hooks, spool
 from catchup.client.collector import discovery
 from catchup.client.collector.backlog import Backlog
 from catchup.client.collector.discovery import Root
@@ -17,6 +19,7 @@ from catchup.client.collector.source import Source, key_of
 from catchup.client.collector.stamps import Shape
 from catchup.client.collector.tally import Tally
 from catchup.client.collector.uplink import Uplink
+from catchup.client.errors import Refused, Unreachable
 from sessions_app.protocol import Outcome, Piece, Report, Upload
 
 BACKFILL_LANES = 3
@@ -47,7 +50,7 @@ class Collector:
     def resync(self) -> None:
         """Forget what the hub was thought to have, and ask."""
         self.uplink.fetch_positions()
-        for source in self.sources.values():
+        for source in list(self.sources.values()):
             source.settled = None
         self.scan()
 
@@ -76,6 +79,7 @@ class Collector:
             hostname=sendable(socket.gethostname()),
             backlog_bytes=self.backlog.remaining()[1],
             watching=self.watching,
+            hooks=hooks.installed(),
             folders=[sendable(root.path) for root in self.roots[:MAX_REPORTED_PROBLEMS]],
             problems=[sendable(each) for each in self.tally.described_problems()[:MAX_REPORTED_PROBLEMS]],
         )
@@ -83,6 +87,9 @@ class Collector:
         if any(receipt.outcome == Outcome.CONFLICT for receipt in receipts):
             self.tally.latest = None
             self.uplink.in_doubt.set()
+        # What is not delivered stays in the spool for the next time.
+        with suppress(Refused, Unreachable):
+            spool.deliver(self.uplink.connection)
 
     def _probe(self) -> list[Piece]:
         """An empty piece at the end of the latest one. A hub restored from a backup will not stand there."""
@@ -109,8 +116,8 @@ class Collector:
                 self.tally.note(path, "it is not a regular file")
             return None
         key = key_of(path)
-        source = self.sources.get(key) or Source(key, path, shape, readers, named, self.share)
-        source.path, source.shape, self.sources[key] = path, shape, source
+        source = self.sources.setdefault(key, Source(key, path, shape, readers, named, self.share))
+        source.path, source.shape = path, shape
         return source
 
     def _note_error(self, error: OSError) -> None:

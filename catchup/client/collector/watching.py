@@ -1,5 +1,6 @@
 """Keeps a collector running: file events for speed, and a scan each minute for whatever they miss."""
 
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -7,9 +8,10 @@ from pathlib import Path
 
 import watchfiles
 
-from catchup.client import terminal
+from catchup.client import spool, terminal
 from catchup.client.collector.collector import Collector
 from catchup.client.collector.discovery import Root
+from catchup.client.errors import Refused
 
 # The watcher looks for events this often, and hands them over one step after the first.
 STEP_MS = 15
@@ -21,24 +23,35 @@ RESYNC_SECONDS = 3600
 
 def watch(collector: Collector) -> None:
     collector.resync()
-    # The wall clock, unlike the monotonic one, runs on while the machine sleeps.
-    reported, synced, was_busy = 0.0, time.time(), False
+    threading.Thread(target=_keep_up, args=[collector], daemon=True).start()
     for paths in _changes(collector.roots):
         # Writes to a SQLite database land in its log.
         collector.look_at({path.removesuffix("-wal") for path in paths}, live=True)
         collector.wait(0)
-        now, busy = time.time(), collector.progress.is_showing
-        if collector.uplink.in_doubt.is_set() or abs(now - synced) > RESYNC_SECONDS:
-            collector.resync()
-            synced = now
-        if abs(now - reported) > HEARTBEAT_SECONDS:
-            if reported:
+
+
+def _keep_up(collector: Collector) -> None:
+    """Whatever may be slow runs here, apart from the file events."""
+    # The wall clock, unlike the monotonic one, runs on while the machine sleeps.
+    scanned = synced = time.time()
+    reported = None
+    try:
+        while True:
+            now = time.time()
+            if collector.uplink.in_doubt.is_set() or abs(now - synced) > RESYNC_SECONDS:
+                collector.resync()
+                synced, reported = now, None
+            elif abs(now - scanned) > HEARTBEAT_SECONDS:
                 collector.scan(live=True)
-            collector.report()
-            reported = now
-        elif busy != was_busy:
-            collector.report()
-        was_busy = busy
+                scanned, reported = now, None
+            news = collector.progress.is_showing, len(collector.tally.problems), spool.waiting()
+            if news != reported:
+                reported = news
+                with suppress(Refused):
+                    collector.report()
+            time.sleep(1)
+    except Exception as error:
+        collector.backlog.fail(error)
 
 
 def _changes(roots: list[Root]) -> Iterator[set[str]]:

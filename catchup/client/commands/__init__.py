@@ -2,7 +2,8 @@
 
 import typer
 
-from catchup.client.commands import collecting
+from catchup.client.commands import collecting, machine
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 app.add_typer(collecting.app)
+app.add_typer(machine.app)

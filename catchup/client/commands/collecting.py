@@ -33,10 +33,7 @@ def push(
 
         watching.watch(collector)
     collector.push()
-    if as_json:
-        terminal.print_json(outcome.as_data(collector))
-    else:
-        terminal.say(outcome.as_text(collector))
+    terminal.show(outcome.as_data(collector) if as_json else outcome.as_text(collector))
     if collector.tally.problems:
         raise typer.Exit(Exit.FAILED)
 
@@ -62,7 +59,7 @@ def exclude(
     elif remove:
         raise typer.BadParameter("--remove needs a project.")
     if as_json:
-        terminal.print_json({"excluded": rules})
+        terminal.show({"excluded": rules})
     elif not project:
         terminal.say("\n".join(rules) or "No project is excluded.")
     elif remove:
