@@ -13,7 +13,7 @@ from catchup.client.collector import discovery
 from catchup.client.collector.backlog import Backlog
 from catchup.client.collector.discovery import Root
 from catchup.client.collector.lane import Lane
-from catchup.client.collector.opening import sendable
+from catchup.client.collector.opening import cause_of, sendable
 from catchup.client.collector.progress import Progress
 from catchup.client.collector.source import Source, key_of
 from catchup.client.collector.stamps import Shape
@@ -121,4 +121,4 @@ class Collector:
         return source
 
     def _note_error(self, error: OSError) -> None:
-        self.tally.note(str(error.filename), error.strerror or str(error))
+        self.tally.note(str(error.filename), cause_of(error))

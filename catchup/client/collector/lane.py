@@ -6,7 +6,7 @@ from http import HTTPStatus
 
 from catchup.client.collector.backlog import Backlog
 from catchup.client.collector.lines import PIECE_BYTES
-from catchup.client.collector.opening import READ_ERRORS
+from catchup.client.collector.opening import READ_ERRORS, cause_of
 from catchup.client.collector.source import Outgoing, Source
 from catchup.client.collector.tally import Tally
 from catchup.client.collector.uplink import Uplink
@@ -58,7 +58,7 @@ class Lane(threading.Thread):
         except FileNotFoundError:
             pass  # agents delete and move their files
         except READ_ERRORS as error:
-            source.problem = getattr(error, "strerror", None) or str(error)
+            source.problem = cause_of(error)
         self._read.append(source)
 
     def _flush(self) -> None:

@@ -36,6 +36,10 @@ class Identity(NamedTuple):
     hints: dict[str, str]
 
 
+def cause_of(error: Exception) -> str:
+    return getattr(error, "strerror", None) or str(error)
+
+
 def plain_name(path: str) -> str:
     return path.rpartition(".")[0] if path.endswith(COMPRESSED) else path
 

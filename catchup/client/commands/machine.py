@@ -72,7 +72,7 @@ def _for_each_agent(change: Callable[[Any], str]) -> None:
 @hooks_app.command()
 def status_line(as_json: Json = False) -> None:
     """Print the instruction that asks an agent to end each turn with a status line."""
-    from sessions_app.transcript.status_line import INSTRUCTION
+    from catchup.client.status_line import INSTRUCTION
 
     terminal.show({"instruction": INSTRUCTION} if as_json else INSTRUCTION)
 
