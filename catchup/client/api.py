@@ -37,17 +37,19 @@ class Api(Connection):
         return self.get(f"/api/sessions/{UUID(session_id)}")
 
     def thread_id(self, session: Data, reference: str) -> str | None:
-        rows = [(each["id"], each["label"]) for each in session["threads"] if each["id"].startswith(reference)]
+        rows = [
+            (each["id"], each["label"]) for each in session["threads"] if each["id"].startswith(reference)
+        ]
         return _only("thread", reference, rows) if reference else None
 
     def message_id(self, session: Data, reference: str, thread: str | None) -> str:
-        """By its id, a prefix of that, or its number. With none of those, the latest."""
+        """By its id, a prefix of that, or its number."""
         if _is_uuid(reference):
             return reference
         path, rows = f"/api/sessions/{session['id']}/messages", []
         number = reference.removeprefix("#")
         by_number = number.isdecimal() and len(number) < 8
-        for page in self.pages(path, thread=thread, limit=limits.MAX_PAGE_SIZE if reference else 1):
+        for page in self.pages(path, thread=thread, limit=limits.MAX_PAGE_SIZE):
             for message in page["messages"]:
                 if message["index"] == int(number) if by_number else message["id"].startswith(reference):
                     rows.append((message["id"], message["text"]))

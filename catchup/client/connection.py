@@ -4,6 +4,7 @@ import hashlib
 import http.client
 import ssl
 from collections.abc import Iterator
+from contextlib import contextmanager
 from http import HTTPStatus
 from typing import Any
 from urllib.parse import urlencode, urlsplit
@@ -14,6 +15,7 @@ from catchup.client.errors import Failure, NotFound, NotSignedIn, Refused, Unrea
 from catchup.client.login import Login
 
 CONNECT_SECONDS = 10
+STREAM_BYTES = 256 * 1024
 TRY_LATER = (408, 429, 502, 503, 504)
 
 
@@ -61,30 +63,16 @@ class Connection:
     def request(
         self, method: str, path: str, body: bytes | None = None, media_type: str = "application/json"
     ) -> bytes:
-        headers = {"Content-Type": media_type} if body else {}
-        if self.login.token:
-            headers["Authorization"] = f"Bearer {self.login.token}"
-        reused = self._http is not None
-        try:
-            self._http = self._http or self._connect()
-            self._http.request(method, self._address.path + path, body, headers)
-            response = self._http.getresponse()
-            answer = response.read()
-        except (OSError, http.client.HTTPException) as error:
-            self.close()
-            # Servers close idle connections. Every request that the client makes is safe to repeat.
-            if reused and not isinstance(error, TimeoutError):
-                return self.request(method, path, body, media_type)
-            cause = getattr(error, "strerror", None) or error
-            raise Unreachable(f"Cannot reach the hub at {self.login.url}: {cause}.") from None
-        except KeyboardInterrupt:
-            self.close()
-            raise
-        if response.will_close:
-            self.close()
-        if response.status >= HTTPStatus.MULTIPLE_CHOICES:
-            raise self._failure(response, answer)
-        return answer
+        with self._exchange():
+            return self._begin(method, path, body, media_type).read()
+
+    def stream(self, path: str) -> Iterator[bytes]:
+        with self._exchange():
+            response = self._begin("GET", path)
+            while chunk := response.read(STREAM_BYTES):
+                yield chunk
+            if response.length:
+                raise http.client.IncompleteRead(b"", response.length)
 
     def close(self) -> None:
         if self._http:
@@ -98,6 +86,38 @@ class Connection:
             return fingerprint_of(connection.sock.getpeercert(binary_form=True))
         finally:
             connection.close()
+
+    @contextmanager
+    def _exchange(self) -> Iterator[None]:
+        try:
+            yield
+        except BaseException as error:
+            self.close()
+            if not isinstance(error, OSError | http.client.HTTPException):
+                raise
+            cause = getattr(error, "strerror", None) or error
+            raise Unreachable(f"Cannot reach the hub at {self.login.url}: {cause}.") from None
+
+    def _begin(
+        self, method: str, path: str, body: bytes | None = None, media_type: str = ""
+    ) -> http.client.HTTPResponse:
+        headers = {"Content-Type": media_type} if body else {}
+        if self.login.token:
+            headers["Authorization"] = f"Bearer {self.login.token}"
+        reused = self._http is not None and self._http.sock is not None
+        self._http = self._http if self._http and reused else self._connect()
+        try:
+            self._http.request(method, self._address.path + path, body, headers)
+            response = self._http.getresponse()
+        except (ConnectionError, ssl.SSLError):
+            if not reused:
+                raise
+            # Servers close idle connections. The client's requests are safe to repeat.
+            self.close()
+            return self._begin(method, path, body, media_type)
+        if response.status >= HTTPStatus.MULTIPLE_CHOICES:
+            raise self._failure(response, response.read())
+        return response
 
     def _connect(self) -> http.client.HTTPConnection:
         pinned = self.login.fingerprint

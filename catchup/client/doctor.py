@@ -81,7 +81,9 @@ def _transcripts(positions: Positions | None) -> Iterator[Finding]:
                 errors.append(f"{path}: {opening.cause_of(error)}")
         yield Finding("transcripts", "ok", f"{count(found - before, 'file')} in {root.path}")
     for error_text in errors[:MAX_FILES_NAMED]:
-        yield Finding("transcripts", "problem", error_text, "Make it readable, or move it out of that folder.")
+        yield Finding(
+            "transcripts", "problem", error_text, "Make it readable, or move it out of that folder."
+        )
     if not found:
         looked = ", ".join(root.path for root in roots)
         yield Finding("transcripts", "note", f"None in {looked}.", "`catchup push PATH` reads any folder.")
@@ -107,7 +109,9 @@ def _hooks() -> Iterator[Finding]:
         else:
             yield Finding("hooks", "ok", f"{agent.label} has them.")
     if waiting := len(spool.waiting()):
-        yield Finding("hooks", "note", f"{count(waiting, 'report')} not delivered yet.", "Run `catchup push`.")
+        yield Finding(
+            "hooks", "note", f"{count(waiting, 'report')} not delivered yet.", "Run `catchup push`."
+        )
 
 
 def _services() -> Iterator[Finding]:

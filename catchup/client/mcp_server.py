@@ -45,7 +45,9 @@ class Summary(Struct, rename="camel", forbid_unknown_fields=True):
 
     def run(self, api: Api) -> Data:
         session = api.session(self.session_id)
-        summary = api.get(f"/api/sessions/{session['id']}/summary", thread=api.thread_id(session, self.thread))
+        summary = api.get(
+            f"/api/sessions/{session['id']}/summary", thread=api.thread_id(session, self.thread)
+        )
         return {"session": session, **summary}
 
 

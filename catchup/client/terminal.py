@@ -1,8 +1,10 @@
 """Output. Whatever came from a transcript or a hub passes through here, so it cannot drive the terminal."""
 
+import codecs
 import json
 import re
 import sys
+from collections.abc import Iterable
 
 # Whole escape sequences where they are well formed, then every control but tab and newline, then the
 # characters that reorder text.
@@ -32,6 +34,12 @@ def warn(text: object) -> None:
 def show(result: object) -> None:
     """Text as it is, and anything else as JSON, in which every control character is escaped."""
     say(result if isinstance(result, str) else json.dumps(result, indent=2).replace("\x7f", "\\u007f"))
+
+
+def relay(chunks: Iterable[bytes]) -> None:
+    """Long text as it arrives, in UTF-8 whatever the locale."""
+    for text in codecs.iterdecode(chunks, "utf-8", "replace"):
+        sys.stdout.buffer.write(safe(text).encode())
 
 
 def count(number: int, noun: str) -> str:

@@ -14,15 +14,17 @@ POLL_SECONDS = 0.3
 RENEW_SECONDS = 5
 
 
-def view(api: Api, session_id: str, thread: str | None, on_progress: Callable[[Data], None]) -> Data:
+def view(api: Api, session_path: str, thread: str | None, tell: Callable[[str], None]) -> Data:
     """The summary once it is folded. Leaving in any way, Ctrl-C included, gives up the lease."""
-    path = f"/api/sessions/{session_id}/summary"
+    path = f"{session_path}/summary"
     lease = with_query(f"{path}/viewers/{uuid.uuid4()}", thread=thread)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         summary, renewed = api.call("PUT", lease), time.monotonic()
         while summary["status"] in ("folding", "behind"):
-            on_progress(summary)
+            fold, now = summary["fold"], (summary["ledger"] or {}).get("now")
+            progress = f"Summarising: {fold['completedChunks']} of {fold['totalChunks']} chunks."
+            tell(f"{progress} Now: {now['text']}" if now else progress)
             time.sleep(POLL_SECONDS)
             if time.monotonic() - renewed < RENEW_SECONDS:
                 summary = api.get(path, thread=thread)

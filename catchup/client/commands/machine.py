@@ -8,12 +8,15 @@ import typer
 from catchup.client import terminal
 from catchup.client.commands.options import Json
 from catchup.client.errors import Exit, Failure
+from catchup.client.layout import INDENT, Line, Span, print_lines
 
 app = typer.Typer()
 hooks_app = typer.Typer(no_args_is_help=True, help="Report permission prompts, which transcripts leave out.")
 service_app = typer.Typer(no_args_is_help=True, help="Keep running under systemd or launchd.")
 app.add_typer(hooks_app, name="hooks")
 app.add_typer(service_app, name="service")
+
+LEVEL_STYLES = {"ok": "green", "note": "yellow", "problem": "bold red"}
 
 Hub = Annotated[bool, typer.Option("--hub", help="The whole hub, not just the collector.")]
 
@@ -37,6 +40,25 @@ def login(
     pairing.pair(hub, name=name, upload_only=upload_only)
     hooks.offer()
     terminal.say("Next: `catchup service install` keeps uploading, or `catchup push` uploads once.")
+
+
+@app.command()
+def doctor(as_json: Json = False) -> None:
+    """Check this machine's set-up, and say how to fix what is wrong."""
+    from catchup.client.doctor import examine
+
+    findings = list(examine())
+    well = all(finding.level != "problem" for finding in findings)
+    if as_json:
+        terminal.show({"ok": well, "findings": [finding._asdict() for finding in findings]})
+    else:
+        lines: list[Line] = []
+        for check, level, detail, fix in findings:
+            lines.append([Span(f"[{level}]", LEVEL_STYLES[level]), Span(f"{check}:", "bold"), Span(detail)])
+            lines += [[INDENT, Span(fix)]] if fix else []
+        print_lines(lines)
+    if not well:
+        raise typer.Exit(Exit.FAILED)
 
 
 @hooks_app.command("install")
