@@ -1,6 +1,6 @@
 """One session's summary as lines for a terminal."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from catchup.client.api import Data
 from catchup.client.layout import INDENT, Line, Span, age, state
@@ -38,7 +38,8 @@ def _facts(summary: Data) -> Iterator[tuple[str, list[Line]]]:
     if not summary["ledger"]:
         yield "Last prompt", _items([facts["lastPrompt"]])
         yield "Last reply", _items([facts["lastReply"]])
-    yield "Claims that the tool calls do not back", _items([c for c in summary["claims"] if c.get("doubts")])
+    claims = [{**claim, "doubts": [claim["doubt"]]} for claim in summary["claims"]]
+    yield "Claims that the tool calls do not back", _items(claims)
     steps = facts["plan"]["steps"] if facts["plan"] else []
     yield "The agent's own plan", [[Span(PLAN_MARKS.get(s["status"], "[ ]")), Span(s["text"])] for s in steps]
     for heading, key in (("Last test run", "lastTest"), ("Last build", "lastBuild")):
@@ -58,7 +59,7 @@ def _facts(summary: Data) -> Iterator[tuple[str, list[Line]]]:
         yield heading, _items(facts[key][-LATEST_FACTS:]) + more
 
 
-def _items(items: list[Data | None]) -> list[Line]:
+def _items(items: Sequence[Data | None]) -> list[Line]:
     return [_item(item) for item in items if item]
 
 

@@ -63,9 +63,13 @@ def _health(connection: Connection) -> Finding:
 def _transcripts(positions: Positions | None) -> Iterator[Finding]:
     roots, errors = discovery.agent_roots(), list[str]()
     found = behind = 0
+
+    def note(error: OSError) -> None:
+        errors.append(f"{error.filename}: {opening.cause_of(error)}")
+
     for root in filter(lambda root: Path(root.path).is_dir(), roots):
         before = found
-        for path in discovery.walk(root.path, lambda error: errors.append(str(error))):
+        for path in discovery.walk(root.path, note):
             if not (readers := root.readers_for(path)) or discovery.has_better_twin(path):
                 continue
             try:
