@@ -1,8 +1,11 @@
 """What the fold and the overseer know about a model."""
 
+from abc import ABC, abstractmethod
 from typing import Any
 
 from msgspec import Struct
+
+MAX_MODEL_REPLY_BYTES = 8 * 1024 * 1024
 
 
 class Choice(Struct, frozen=True, kw_only=True):
@@ -19,6 +22,10 @@ class Choice(Struct, frozen=True, kw_only=True):
     chunk_chars: int = 24_000
     concurrency: int = 4
 
+    def __repr__(self) -> str:
+        """Without the key, so that no log or traceback holds it."""
+        return f"<Choice {self.backend} {self.model}>"
+
 
 class Prompt(Struct, frozen=True):
     system: str
@@ -33,6 +40,20 @@ class Reply(Struct, frozen=True):
     input_tokens: int | None = None
     output_tokens: int | None = None
     cost_usd: float | None = None  # where the back end reports it
+
+
+class Offer(Struct, frozen=True):
+    """A model that a back end lists."""
+
+    model: str
+    efforts: tuple[str, ...] = ()
+
+
+Offers = list[Offer]
+
+
+class UnusableSetting(Exception):
+    """The message names the setting at fault."""
 
 
 class ModelError(Exception):
@@ -60,3 +81,25 @@ class ContextTooSmall(ModelError):
 
 class CutOff(ModelError):
     """The reply ran into its token limit."""
+
+
+class Backend(ABC):
+    name: str
+    label: str
+    # Which of `url`, `key` and `command` it reads.
+    connection: tuple[str, ...] = ()
+    needs_model = True
+    lists_models = True
+    built_in: tuple[Offer, ...] = ()
+    # What a model may be asked for when no list describes it.
+    efforts: tuple[str, ...] = ()
+
+    @abstractmethod
+    def destination(self, choice: Choice) -> str:
+        """Where a prompt would go, in words. Raises UnusableSetting if it cannot go where it should."""
+
+    @abstractmethod
+    async def complete(self, choice: Choice, prompt: Prompt) -> Reply: ...
+
+    async def discover(self, choice: Choice) -> Offers:
+        raise ModelError(f"{self.label} cannot list its models.", permanent=True)

@@ -1,4 +1,5 @@
+from summaries_app.configuration.models import BackendSettings, SummarySettings
 from summaries_app.models.folds import Chunk, Fold, LedgerText, Viewer
 from summaries_app.models.spend import Spend
 
-__all__ = ["Chunk", "Fold", "LedgerText", "Spend", "Viewer"]
+__all__ = ["BackendSettings", "Chunk", "Fold", "LedgerText", "Spend", "SummarySettings", "Viewer"]
