@@ -4,9 +4,9 @@ import hashlib
 import http.client
 import ssl
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from http import HTTPStatus
-from typing import Any
+from typing import Any, cast
 from urllib.parse import urlencode, urlsplit
 
 import msgspec
@@ -27,7 +27,11 @@ def fingerprint_of(certificate: bytes) -> str:
     return hashlib.sha256(certificate).digest().hex(":").upper()
 
 
-def same_fingerprint(one: str, other: str) -> bool:
+def _shown_by(connection: http.client.HTTPConnection) -> str:
+    return fingerprint_of(cast(ssl.SSLSocket, connection.sock).getpeercert(binary_form=True) or b"")
+
+
+def _same_fingerprint(one: str, other: str) -> bool:
     return one.replace(":", "").lower() == other.replace(":", "").lower()
 
 
@@ -81,11 +85,8 @@ class Connection:
 
     def presented_fingerprint(self) -> str:
         """That of the certificate which the hub shows, trusted or not."""
-        connection = self._open(verify=False)
-        try:
-            return fingerprint_of(connection.sock.getpeercert(binary_form=True))
-        finally:
-            connection.close()
+        with self._exchange(), closing(self._open(verify=False)) as connection:
+            return _shown_by(connection)
 
     @contextmanager
     def _exchange(self) -> Iterator[None]:
@@ -123,8 +124,8 @@ class Connection:
         pinned = self.login.fingerprint
         connection = self._open(verify=not pinned)
         if pinned and isinstance(connection.sock, ssl.SSLSocket):
-            shown = fingerprint_of(connection.sock.getpeercert(binary_form=True) or b"")
-            if not same_fingerprint(shown, pinned):
+            shown = _shown_by(connection)
+            if not _same_fingerprint(shown, pinned):
                 connection.close()
                 raise Failure(
                     f"{self.login.url} shows the certificate {shown}, not the pinned {pinned}. "

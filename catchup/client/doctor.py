@@ -81,7 +81,7 @@ def _transcripts(positions: Positions | None) -> Iterator[Finding]:
                 elif next(source.pieces(receipts), None):
                     found += 1
                     behind += source.shape.modified_at < time.time() - SETTLED_SECONDS
-            except opening.READ_ERRORS as error:
+            except Exception as error:
                 errors.append(f"{path}: {opening.cause_of(error)}")
         yield Finding("transcripts", "ok", f"{count(found - before, 'file')} in {root.path}")
     for error_text in errors[:MAX_FILES_NAMED]:

@@ -41,7 +41,7 @@ def excludes(cwd: str) -> bool:
     if not cwd or not rules:
         return False
     git = repository.describe(cwd)
-    places = [cwd, git.get("checkout", cwd), Path(cwd.replace("\0", "")).resolve()]
+    places = [cwd, git.get("checkout", cwd), str(Path(cwd.replace("\0", "")).resolve())]
     folders = {folder for place in map(PureWindowsPath, places) for folder in (place, *place.parents)}
     names = {PureWindowsPath(git.get("repository", "")).name.removesuffix(".git")}
     names |= {folder.name for folder in folders} | {folder.as_posix() for folder in folders}

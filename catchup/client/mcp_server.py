@@ -106,5 +106,5 @@ async def serve() -> None:
         on_list_tools=_list_tools,
         on_call_tool=_call_tool,
     )
-    async with stdio_server() as streams:
-        await server.run(*streams, server.create_initialization_options())
+    async with stdio_server() as (incoming, outgoing):
+        await server.run(incoming, outgoing, server.create_initialization_options())

@@ -7,9 +7,9 @@ from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import msgspec
-from tests.hub import CATCHUP
 
 from sessions_app import protocol
+from tests.hub import CATCHUP
 
 
 def session_of(member, transcript):

@@ -2,7 +2,6 @@ import json
 import os
 
 from tests.hub import free_port
-
 from tests.transcripts.claude import Claude
 
 

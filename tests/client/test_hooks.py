@@ -2,13 +2,13 @@ import json
 import subprocess
 
 import pytest
-from tests.hub import free_port, wait_for
 
 from catchup.client import exclusions, hook_report, hooks
 from catchup.client.errors import Failure
 from catchup.client.status_line import INSTRUCTION
 from sessions_app.transcript import status_line
 from tests.client.helpers import session_of
+from tests.hub import free_port, wait_for
 from tests.transcripts.claude import Claude
 
 CLAUDE, CODEX = hooks.AGENTS

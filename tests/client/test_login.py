@@ -4,13 +4,13 @@ import ssl
 
 import pytest
 import trustme
-from tests.hub import clean_environment, run
 
 from catchup.client import login
 from catchup.client.connection import fingerprint_of
 from catchup.client.errors import Failure, NotSignedIn
 from catchup.client.login import Login
 from tests.client.helpers import Proxy, on_a_terminal, running
+from tests.hub import clean_environment, run
 
 
 @pytest.fixture

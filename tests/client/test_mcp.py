@@ -1,8 +1,8 @@
 import asyncio
 
 from mcp import Client, StdioServerParameters
-from tests.hub import CATCHUP
 
+from tests.hub import CATCHUP
 from tests.transcripts.claude import Claude
 
 

@@ -4,10 +4,10 @@ import subprocess
 
 import pytest
 import zstandard
-from tests.hub import free_port, run
 
 from catchup.client.errors import Exit
 from tests.client.helpers import Proxy, session_of, texts
+from tests.hub import free_port, run
 from tests.transcripts.claude import Claude
 
 

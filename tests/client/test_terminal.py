@@ -5,11 +5,11 @@ import subprocess
 import sys
 
 import pytest
-from tests.hub import clean_environment, run
 
 from catchup.client import terminal
 from catchup.client.errors import Exit
 from tests.client.helpers import on_a_terminal, running
+from tests.hub import clean_environment, run
 from tests.standin import HANG
 from tests.transcripts.claude import Claude
 

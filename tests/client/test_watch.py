@@ -1,6 +1,5 @@
-from tests.hub import wait_for
-
 from tests.client.helpers import Proxy, running, session_of, texts
+from tests.hub import wait_for
 from tests.transcripts.claude import Claude
 
 # Shorter than the minute after which a scan would find a change anyway.

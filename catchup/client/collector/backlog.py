@@ -24,7 +24,7 @@ class Backlog:
         with self._changed:
             self._waiting.update(sizes)
             room = LIVE_BYTES if live else -1
-            families = defaultdict(list)
+            families: dict[str, list[Source]] = defaultdict(list)
             for source in sorted(sizes, key=sizes.__getitem__):
                 room -= sizes[source]
                 (self._live if room >= 0 else families[source.family]).append(source)

@@ -20,7 +20,7 @@ from catchup.client.collector.stamps import Shape
 from catchup.client.collector.tally import Tally
 from catchup.client.collector.uplink import Uplink
 from catchup.client.errors import Refused, Unreachable
-from sessions_app.protocol import Outcome, Piece, Report, Upload
+from sessions_app.protocol import Piece, Report, Upload
 
 BACKFILL_LANES = 3
 MAX_REPORTED_PROBLEMS = 50
@@ -50,6 +50,7 @@ class Collector:
     def resync(self) -> None:
         """Forget what the hub was thought to have, and ask."""
         self.uplink.fetch_positions()
+        self.tally.latest = None
         for source in list(self.sources.values()):
             source.settled = None
         self.scan()
@@ -83,10 +84,7 @@ class Collector:
             folders=[sendable(root.path) for root in self.roots[:MAX_REPORTED_PROBLEMS]],
             problems=[sendable(each) for each in self.tally.described_problems()[:MAX_REPORTED_PROBLEMS]],
         )
-        receipts = self.uplink.send(Upload(self._probe() if self.watching else [], report))
-        if any(receipt.outcome == Outcome.CONFLICT for receipt in receipts):
-            self.tally.latest = None
-            self.uplink.in_doubt.set()
+        self.uplink.send(Upload(self._probe() if self.watching else [], report))
         # What is not delivered stays in the spool for the next time.
         with suppress(Refused, Unreachable):
             spool.deliver(self.uplink.connection)

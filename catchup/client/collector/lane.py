@@ -2,21 +2,20 @@
 
 import threading
 from collections import Counter
-from http import HTTPStatus
 
 from catchup.client.collector.backlog import Backlog
 from catchup.client.collector.lines import PIECE_BYTES
-from catchup.client.collector.opening import READ_ERRORS, cause_of
+from catchup.client.collector.opening import cause_of
 from catchup.client.collector.source import Outgoing, Source
 from catchup.client.collector.tally import Tally
 from catchup.client.collector.uplink import Uplink
-from catchup.client.errors import Refused
+from catchup.client.errors import Failure, Refused
 from config import limits
 from sessions_app.protocol import Outcome, Receipt, Upload
 
 UPLOAD_BYTES = PIECE_BYTES
 # These may be the fault of one piece. Any other refusal would meet every upload.
-ABOUT_A_PIECE = (400, 413, HTTPStatus.INTERNAL_SERVER_ERROR)
+ABOUT_A_PIECE = (400, 413, 500)
 MAX_CONFLICTS = 20
 
 
@@ -57,7 +56,9 @@ class Lane(threading.Thread):
                     self._flush()
         except FileNotFoundError:
             pass  # agents delete and move their files
-        except READ_ERRORS as error:
+        except Failure:
+            raise
+        except Exception as error:  # whatever one file does to a reader, the others still import
             source.problem = cause_of(error)
         self._read.append(source)
 
@@ -99,8 +100,6 @@ class Lane(threading.Thread):
         elif receipt.outcome == Outcome.PURGED or self._conflicts[source] < MAX_CONFLICTS:
             self._conflicts[source] += 1
             self._interrupted[source] = True
-            if receipt.outcome == Outcome.CONFLICT:
-                self.uplink.in_doubt.set()
         else:
             self._give_up(
                 source, "the hub keeps asking for another part of it; is a second collector running?"

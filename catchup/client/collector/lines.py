@@ -6,7 +6,7 @@ from typing import BinaryIO, NamedTuple
 
 import msgspec
 
-from catchup.client.collector.opening import COMPRESSED, open_lines
+from catchup.client.collector.opening import COMPRESSED, CUT_SHORT, Unreadable, open_lines
 from catchup.client.collector.stamps import Sent, Shape, Stamp
 from config import limits
 from sessions_app.protocol import Receipt
@@ -36,6 +36,8 @@ def cuts(path: str, shape: Shape, receipt: Receipt | None) -> Iterator[Cut]:
             file = stack.enter_context(open_lines(path))
             generation, sent = generation + 1, Sent()
         yield from cut_stream(file, shape, generation, sent)
+        if path.endswith(COMPRESSED) and file.tell() > sent.length:
+            raise Unreadable(CUT_SHORT)
 
 
 def cut_stream(file: BinaryIO, shape: Shape, generation: int, sent: Sent) -> Iterator[Cut]:

@@ -2,8 +2,6 @@
 
 import gzip
 import io
-import sqlite3
-import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -22,13 +20,13 @@ COMPRESSED = (".zst", ".gz")
 HEAD_LINES = (6, 60, 2000)
 HEAD_BYTES = 8 * limits.MIB
 MAX_HINT_CHARS = 4096
+# The zstd library takes a stream that stops early for one that has ended.
+EMPTY_ARCHIVE_BYTES = 100
+CUT_SHORT = "the compressed data is cut short"
 
 
 class Unreadable(Exception):
     """Carries the cause."""
-
-
-READ_ERRORS = (Unreadable, OSError, EOFError, ValueError, zlib.error, zstandard.ZstdError, sqlite3.Error)
 
 
 class Identity(NamedTuple):
@@ -80,6 +78,8 @@ def identify(path: str, readers: Sequence[type[Reader]], *, insist: bool) -> Ide
             if len(more) < number or (identity and "cwd" in identity.hints):
                 break
         has_content = file.tell() > 0 and (bool(head) or has_lines or insist)
+        if path.endswith(COMPRESSED) and not file.tell() and file_path.stat().st_size > EMPTY_ARCHIVE_BYTES:
+            raise Unreadable(CUT_SHORT)
     if identity is None and has_content:
         if not head and plain_name(path).endswith(".jsonl"):
             raise Unreadable("it holds no JSON records in UTF-8")

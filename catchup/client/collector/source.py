@@ -16,6 +16,8 @@ from sessions_app.protocol import Outcome, Piece, Receipt
 from sessions_app.readers.base import Document, Reader
 
 COMPRESSION_LEVEL = 1
+# In one database. A session that was forgotten is sent whole, once, when it next changes.
+REMEMBERED_DOCUMENTS = 200
 # A row's time is taken before its transaction commits.
 CLOCK_SLACK_SECONDS = 60
 
@@ -94,7 +96,10 @@ class Source:
             if exclusions.excludes(hints.get("cwd", "")):
                 left_out = True
             elif receipt is None or receipt.outcome != Outcome.PURGED:
-                before, self.memories[key] = self.memories.get(key), documents.Memory.of(document)
+                before = self.memories.pop(key, None)
+                self.memories[key] = documents.Memory.of(document)
+                if len(self.memories) > REMEMBERED_DOCUMENTS:
+                    del self.memories[next(iter(self.memories))]
                 for cut in documents.cuts(document, shape, receipt, before, self.memories[key]):
                     if held:
                         yield self._pack(*held)

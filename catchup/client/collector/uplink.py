@@ -11,7 +11,7 @@ from catchup.client import login, terminal
 from catchup.client.collector.receipts import ROUTE, Positions
 from catchup.client.connection import Connection
 from catchup.client.errors import Refused, Unreachable
-from sessions_app.protocol import MEDIA_TYPE, Receipt, Receipts, Upload
+from sessions_app.protocol import MEDIA_TYPE, Outcome, Receipt, Receipts, Upload
 
 Result = TypeVar("Result")
 
@@ -49,8 +49,14 @@ class Uplink:
         body = msgspec.msgpack.encode(upload)
         answer = self._persist(lambda: self.connection.request("POST", ROUTE, body, MEDIA_TYPE))
         receipts = self.connection.decode(answer, Receipts).receipts
+        starts = {piece.path: (piece.generation, piece.offset) for piece in upload.pieces}
         for receipt in receipts:
             self.positions.note(receipt)
+            if (
+                receipt.outcome == Outcome.CONFLICT
+                and (receipt.generation, receipt.offset) < starts[receipt.path]
+            ):
+                self.in_doubt.set()
         return receipts
 
     def _persist(self, attempt: Callable[[], Result]) -> Result:
