@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from typing import Any
 from uuid import UUID, uuid4
 
-import msgspec
 from django.db import transaction
 from django.utils import timezone
 
@@ -35,7 +34,7 @@ def record_exchange(
         provenance=Provenance.OVERSEER,
         at=timezone.now(),
         summary=one_line(masking.mask(question), 300),
-        payload=msgspec.json.decode(masking.mask_bytes(msgspec.json.encode(payload))),
+        payload=log.masked(payload),
         session_id=session.id if session else None,
         actor_id=person.id,
         private=True,

@@ -1,19 +1,49 @@
 """Every write that can change a session's state or inbox: load its tracker, give it events, settle."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 from uuid import UUID
 
+import msgspec
+from django.db import connection
 from django.http import Http404
 from django.utils import timezone
 
 from events_app import items, log
 from events_app.items import Inbox
 from events_app.models import Track
-from events_app.reading import state
+from events_app.reading import approvals, state
 from events_app.reading.memory import Memory
 from events_app.values import EventType, Provenance, Record
 from sessions_app import live, locks
 from sessions_app.models import Session
+
+SAVE_STATES = """
+    WITH new AS (
+        SELECT * FROM json_to_recordset(%s::json) AS new(
+            session_id uuid, memory jsonb, item_id bigint, running_since timestamptz,
+            state text, headline text, headline_message_id uuid
+        )
+    ), tracks AS (
+        INSERT INTO events_app_track (session_id, memory, item_id, running_since)
+        SELECT session_id, memory, item_id, running_since FROM new
+        ON CONFLICT (session_id) DO UPDATE
+        SET memory = excluded.memory, item_id = excluded.item_id, running_since = excluded.running_since
+    )
+    UPDATE sessions_app_session
+    SET recorded_state = new.state, headline = new.headline, headline_message_id = new.headline_message_id
+    FROM new WHERE id = new.session_id AND id = ANY(%s::uuid[])
+"""
+
+
+class _Row(msgspec.Struct):
+    session_id: UUID
+    memory: Memory
+    item_id: int | None
+    running_since: datetime | None
+    state: str
+    headline: str
+    headline_message_id: UUID | None
 
 
 @dataclass(slots=True)
@@ -23,8 +53,17 @@ class Tracker:
     inbox: Inbox
     records: list[Record] = field(default_factory=list)
 
+    def apply(self, event: Record) -> None:
+        """Take in an event that the log holds."""
+        self.inbox.apply(event)
+        if event.event_type == EventType.SESSION_ENDED:
+            self.memory.exited_at = max(self.memory.exited_at, event.position)
+
     def keep_open(self, concerns: list[Record]) -> None:
-        """Of the session's concerns, only these are left. The log says so, for a rebuild to follow."""
+        """Only these still need a person: new ones ask for attention, and old ones left out are resolved."""
+        concerns = approvals.sift(self.memory, concerns)
+        for concern in concerns:
+            concern.attention = True
         left = {each.id for each in concerns}
         if cleared := [each.id for each in self.inbox.concerns if each.id not in left]:
             resolution = Record(
@@ -36,6 +75,7 @@ class Tracker:
                 payload={"eventIds": cleared},
                 session_id=self.session.id,
             )
+            # It comes first, so that a new concern opens a new item.
             self.records.insert(0, resolution)
 
 
@@ -64,7 +104,7 @@ def settle(trackers: list[Tracker]) -> None:
     for tracker in trackers:
         tracker.records = [record for record in tracker.records if record.id]
         for record in tracker.records:
-            tracker.inbox.apply(record)
+            tracker.apply(record)
     items.save([tracker.inbox for tracker in trackers])
     _save_states(trackers)
     live.announce(live.Topic.EVENTS, [each.session for each in trackers if each.records])
@@ -74,22 +114,15 @@ def settle(trackers: list[Tracker]) -> None:
 
 
 def _save_states(trackers: list[Tracker]) -> None:
-    tracks, changed = [], []
+    rows, changed = [], []
     for tracker in trackers:
         session, item = tracker.session, tracker.inbox.item
         now = state.of(tracker.memory, item.concerns if item and not item.closed_by_owner else [])
-        tracks.append(
-            Track(session=session, memory=tracker.memory, item=item, running_since=now.running_since)
-        )
         shown = (now.state, now.line.text, now.line.message_id)
         if shown != (session.recorded_state, session.headline, session.headline_message_id):
             session.recorded_state, session.headline, session.headline_message_id = shown
             changed.append(session)
-    Track.objects.bulk_create(
-        tracks,
-        update_conflicts=True,
-        unique_fields=["session"],
-        update_fields=["memory", "item", "running_since"],
-    )
-    Session.objects.bulk_update(changed, ["recorded_state", "headline", "headline_message_id"])
+        rows.append(_Row(session.id, tracker.memory, item.id if item else None, now.running_since, *shown))
+    with connection.cursor() as cursor:
+        cursor.execute(SAVE_STATES, [msgspec.json.encode(rows).decode(), [each.id for each in changed]])
     live.announce(live.Topic.SESSION, changed)

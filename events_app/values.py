@@ -111,6 +111,11 @@ class Record(Struct, kw_only=True, omit_defaults=True):
         return self.payload.get("action", "")
 
     @property
+    def position(self) -> datetime:
+        """Where a posted event stands on the transcript's clock."""
+        return datetime.fromisoformat(self.payload["after"])
+
+    @property
     def needs_person(self) -> bool:
         return self.event_type in NEEDS and (self.event_type != EventType.COMPLETED or bool(self.action))
 

@@ -1,5 +1,5 @@
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
 import msgspec
@@ -25,10 +25,19 @@ class Tab(models.TextChoices):
     PINNED = "pinned"
 
 
+class Page(NamedTuple):
+    events: list["Event"]
+    has_more: bool
+
+
 class EventQuerySet(models.QuerySet["Event"]):
     def visible_to(self, person: Person) -> "EventQuerySet":
         about_visible_session = Q(session=None) | visible_to(person, "session__")
         return self.filter(about_visible_session, Q(private=False) | Q(actor=person))
+
+    def of_session(self, session: Session, person: Person) -> "EventQuerySet":
+        """The same rule with no join, for a session that the person is known to see."""
+        return self.filter(Q(private=False) | Q(actor=person), session=session)
 
     def standing(self) -> "EventQuerySet":
         """Without pins since removed, and without what was read from history that proved to be a replay."""
@@ -67,6 +76,14 @@ class EventQuerySet(models.QuerySet["Event"]):
             return events.standing()
         # The whole log shows each pin, followed by the event that removed it.
         return events.filter(~Exists(Retraction.objects.filter(event=OuterRef("id"), replayed=True)))
+
+    def page(self, limit: int, *, before: int | None = None, after: int | None = None) -> Page:
+        """Newest first, or oldest first when following on from `after`."""
+        events = self.order_by("-id") if after is None else self.filter(id__gt=after).order_by("id")
+        if before is not None:
+            events = events.filter(id__lt=before)
+        rows = list(events.select_related("actor")[: limit + 1])
+        return Page(rows[:limit], len(rows) > limit)
 
     def capped_count(self) -> int:
         return self.order_by().values("id")[: limits.MAX_EVENT_TOTAL].count()

@@ -59,6 +59,11 @@ class ItemQuerySet(models.QuerySet["Item"]):
         """After `visible_to`: those that need the person now, so not a snoozed one until it wakes."""
         return self.filter(Q(status__in=ACTIVE), resolved_at=None)
 
+    def active_first(self) -> "ItemQuerySet":
+        """After `visible_to`: the active ones in their order, then the rest, newest first."""
+        active = Q(status__in=ACTIVE)
+        return self.order_by(Case(When(active, "priority")), Case(When(active, "opened_at")), "-id")
+
 
 class Item(models.Model):
     """A projection of the log: one spell of a session needing a person. Its id is that of its first event."""

@@ -42,7 +42,7 @@ class Memory(Struct, omit_defaults=True):
     failing_test: Line | None = None
     # Status events from the end of a partial upload. What follows them decides their attention.
     held: list[Record] = []
-    held_is_tentative: bool = False
+    tentative: Record | None = None  # that of a reply which more work may yet follow
 
     calls: dict[UUID, Call] = {}
     busy_subagents: dict[UUID, datetime] = {}  # each one's latest activity

@@ -1,4 +1,3 @@
-
 import pytest
 from django.db import DatabaseError, connection, transaction
 from django.utils import timezone
