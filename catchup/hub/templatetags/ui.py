@@ -1,6 +1,8 @@
 """How every page writes icons, times and amounts. `static/base/times.js` keeps the times local and fresh."""
 
+from collections.abc import Mapping
 from datetime import datetime
+from typing import Any
 
 from django import template
 from django.conf import settings
@@ -19,7 +21,7 @@ def icon(name: str) -> str:
 
 @register.simple_tag
 def is_demo() -> bool:
-    return getattr(settings, "DEMO", False)
+    return settings.DEMO
 
 
 @register.filter
@@ -65,3 +67,13 @@ def money(dollars: float | None) -> str:
     if 0 < dollars < 0.0001:
         return "<$0.0001"
     return f"${dollars:.4f}" if 0 < dollars < 0.01 else f"${dollars:,.2f}"
+
+
+@register.filter
+def lookup(mapping: Mapping[Any, Any], key: Any) -> Any:
+    return mapping.get(key)
+
+
+@register.filter
+def capped(count: int) -> str:
+    return "999+" if count > 999 else str(count)

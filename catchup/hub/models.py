@@ -1,0 +1,3 @@
+from catchup.hub.home.models import Snooze
+
+__all__ = ["Snooze"]
