@@ -1,0 +1,50 @@
+"""Read-only, and only for the sessions that the admin may see anyway."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from sessions_app.access import caller
+from sessions_app.models.sessions import visible_to
+from summaries_app.models import Chunk, Spend
+
+
+class ReadOnly(admin.ModelAdmin):
+    show_full_result_count = False
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return request.user.is_staff
+
+    def has_module_permission(self, request: HttpRequest) -> bool:
+        return request.user.is_staff
+
+
+@admin.register(Chunk)
+class ChunkAdmin(ReadOnly):
+    list_display = fields = ["fold__session", "first", "last", "job", "state", "attempts", "model", "error"]
+    list_filter = ["state", "job"]
+    list_select_related = ["fold__session"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Chunk]:
+        chunks = super().get_queryset(request).defer("extract", "fold__ledger")
+        return chunks.filter(visible_to(caller(request), "fold__session__"))
+
+
+@admin.register(Spend)
+class SpendAdmin(ReadOnly):
+    """It does not show which session a call was for."""
+
+    list_display = fields = ["day", "person", "purpose", "model", "input_tokens", "output_tokens", "cost_usd"]
+    list_filter = ["purpose", "day", "person"]
+    list_select_related = ["person"]
