@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from sessions_app.transcript.text import one_line
+from summaries_app.ledger import claims
 from summaries_app.ledger.lines import Line
 from summaries_app.ledger.values import Extract, Section, Statement, TimelineKind
 
@@ -71,7 +72,9 @@ def _anchor(section: Section, item: Any, lines: list[Line]) -> Statement | None:
     line, quote = (named or current or places)[-1 if section == Section.NOW else 0]
     kind = item.get("kind") if section == Section.TIMELINE else None
     kind = TimelineKind(kind) if kind in list(TimelineKind) else TimelineKind.WORK
-    return Statement(section, text, quote[:QUOTE_CHARS], line.message_id, kind)
+    reports = section in (Section.NOW, Section.DONE, Section.TIMELINE) and not line.opens_turn
+    vouches_for = tuple(dict(claims.made_in(f"{text}\n{quote}"))) if reports else ()
+    return Statement(section, text, quote[:QUOTE_CHARS], line.message_id, kind, vouches_for)
 
 
 def _find(quote: str, lines: list[Line]) -> list[tuple[Line, str]]:

@@ -1,9 +1,12 @@
 """Tells from their words alone that a later result settles an open item. In doubt, the item stays open."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterable
 from functools import lru_cache
+from typing import NamedTuple
 
-from summaries_app.ledger.values import Statement
+from summaries_app.ledger.values import Section, Statement
 
 # The share of an open item's subject that the result must name.
 ENOUGH = 0.7
@@ -23,25 +26,48 @@ _FILLER = frozenset(
     """a an the of to in on at by for from with and or is are was were be been has have had it its this that
     as so now again because due when after before no not cannot can't could unable agent person user we i
     fail fails failed failing failure error errors broken breaks blocked blocker blocks blocking missing
-    problem issue bug need needs needed waiting awaits refused denied expired down stuck""".split()  # noqa: SIM905
+    problem issue bug need needs needed waiting awaits refused denied expired down stuck
+    reach unreachable unavailable""".split()  # noqa: SIM905
 )
 
 
-def settles(result: Statement, item: Statement, *, needs_fix: bool) -> bool:
-    """`needs_fix` is for a blocker, which mere work on the same subject does not end."""
-    if _NOT_FIXED.search(result.text):
-        return False
-    if needs_fix and not (_FIXED.search(result.text) or _FIXED.search(result.quote)):
-        return subject(result.text) == subject(item.text) != frozenset()
-    return _names(subject(result.text), subject(item.text))
+class _Result(NamedTuple):
+    position: int
+    subject: frozenset[str]
+    is_fix: bool
+
+
+class Results:
+    """Finished work, filed under each word of its subject."""
+
+    def __init__(self, results: Iterable[tuple[int, Statement]]) -> None:
+        self._by_word: dict[str, list[_Result]] = defaultdict(list)
+        for position, said in results:
+            if not _NOT_FIXED.search(said.text):
+                result = _Result(
+                    position, subject(said.text), bool(_FIXED.search(f"{said.text} {said.quote}"))
+                )
+                for word in result.subject:
+                    self._by_word[word].append(result)
+
+    def settle(self, position: int, item: Statement) -> bool:
+        about = subject(item.text)
+        # Mere work on the same subject finishes a step of the plan, but does not end a blocker.
+        needs_fix = item.section == Section.BLOCKERS
+        return any(
+            _names(result.subject, about) if result.is_fix or not needs_fix else result.subject == about
+            for word in about
+            for result in self._by_word.get(word, ())
+            if result.position > position
+        )
 
 
 def _names(result: frozenset[str], item: frozenset[str]) -> bool:
-    numbers = {word for word in item if any(map(str.isdigit, word))}
-    if numbers - result and any(map(str.isdigit, "".join(result - item))):
-        return False  # "shard 2" is not "shard 3"
     shared = len(result & item)
-    return shared > 0 and (shared >= ENOUGH * len(item) or (shared >= 2 and result <= item))
+    if shared < ENOUGH * len(item) and not (shared >= 2 and result <= item):
+        return False
+    # "Shard 2" is not "shard 3".
+    return not all(any(map(str.isdigit, "".join(rest))) for rest in (item - result, result - item))
 
 
 @lru_cache(maxsize=8192)

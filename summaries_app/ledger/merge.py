@@ -51,17 +51,15 @@ def merge(extracts: Iterable[tuple[Span, Extract]], places: Mapping[UUID, Place]
         for closing in extract.closings
         if closing.by in places and not places[closing.by].superseded
     }
-    results = sections[Section.DONE] + [
-        each for each in sections[Section.TIMELINE] if each.statement.kind == TimelineKind.MILESTONE
-    ]
+    results = matching.Results(
+        (place.position, said)
+        for said, place, _ in standing
+        if said.section == Section.DONE or said.kind == TimelineKind.MILESTONE
+    )
 
     def still_open(each: _Placed) -> bool:
-        item = each.statement
-        return (item.message_id, item.text) not in closed and not any(
-            matching.settles(result.statement, item, needs_fix=item.section == Section.BLOCKERS)
-            for result in results
-            if result.place.position > each.place.position
-        )
+        item, place, _ = each
+        return (item.message_id, item.text) not in closed and not results.settle(place.position, item)
 
     tail = max((number for number, extract in enumerate(ordered) if extract.is_tail), default=None)
     latest_plan = max((each.chunk for each in sections[Section.PLAN]), default=None)
@@ -88,7 +86,11 @@ def _items(placed: Iterable[_Placed]) -> list[LedgerItem]:
     for said, place, _ in placed:
         items.pop(said.text.casefold(), None)
         items[said.text.casefold()] = LedgerItem(
-            text=said.text, quote=said.quote, message_id=said.message_id, index=place.position
+            text=said.text,
+            quote=said.quote,
+            message_id=said.message_id,
+            index=place.position,
+            vouches_for=said.vouches_for,
         )
     return list(items.values())
 
@@ -100,6 +102,7 @@ def _entry(placed: _Placed) -> TimelineEntry:
         quote=said.quote,
         message_id=said.message_id,
         index=place.position,
+        vouches_for=said.vouches_for,
         kind=said.kind,
         at=place.at,
         superseded=place.superseded,

@@ -34,6 +34,7 @@ class Statement(Struct, frozen=True, omit_defaults=True):
     quote: str
     message_id: UUID
     kind: TimelineKind = TimelineKind.WORK
+    vouches_for: tuple[str, ...] = ()
 
 
 class Closing(Struct, frozen=True):
@@ -67,6 +68,8 @@ class LedgerItem(Struct, rename="camel", kw_only=True):
     quote: str
     message_id: UUID
     index: int
+    # The checks that it says have passed, and what speaks against that when the summary is read.
+    vouches_for: tuple[str, ...] = ()
     doubts: list[Doubt] = []
 
 

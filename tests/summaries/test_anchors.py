@@ -58,7 +58,13 @@ def test_a_quote_copied_without_its_markdown_is_stored_as_it_stands():
 
 
 def test_invented_empty_and_malformed_items_are_dropped_and_counted():
-    bad = [item("all tests pass"), item("the cart lives in Redis"), item(""), item(" . "), item("cart", text=" ")]
+    bad = [
+        item("all tests pass"),
+        item("the cart lives in Redis"),
+        item(""),
+        item(" . "),
+        item("cart", text=" "),
+    ]
     bad += [{"text": 5}, "done", item("cart", text="I'm sorry, but I cannot summarise this.")]
     extract = read(done=[*bad, item("Really.")])
     assert [statement.quote for statement in extract.statements] == ["Really."]

@@ -45,7 +45,9 @@ def test_a_step_is_one_line_without_file_bodies_or_thinking():
 
 def test_a_failure_keeps_its_telling_end_even_when_a_pipe_hides_the_exit_code():
     noise = "collecting\n" * 500
-    text = sent(shell("make", noise + "no rule", Status.FAILED), shell("pytest | tail", noise + "2 failed in 1s"))
+    text = sent(
+        shell("make", noise + "no rule", Status.FAILED), shell("pytest | tail", noise + "2 failed in 1s")
+    )
     assert re.search(r"make => FAILED: ….*no rule\n.*tail => FAILED: ….*2 failed in 1s\n", text)
     assert len(text) < 2500
 

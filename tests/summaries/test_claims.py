@@ -41,7 +41,11 @@ def summary(member, transcript):
     ("work", "reason", "evidence"),
     [
         (lambda agent: agent.edit("cart.py"), "never_ran", None),
-        (lambda agent: agent.shell("pytest", "3 passed").shell("pytest", "1 failed", exit_code=1), "failed", 3),
+        (
+            lambda agent: agent.shell("pytest", "3 passed").shell("pytest", "1 failed", exit_code=1),
+            "failed",
+            3,
+        ),
         (lambda agent: agent.shell("pytest", "3 passed").edit("cart.py"), "edited_after", 3),
     ],
 )

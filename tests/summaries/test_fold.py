@@ -118,7 +118,9 @@ def test_while_a_viewer_stays_only_new_messages_are_sent_and_only_when_the_turn_
     tab = reader(transcript)
     before = tab.settled()
     owner.api.put(
-        f"/api/sessions/{tab.session_id}/seen", {"messageId": before["seen"]["throughMessageId"]}, format="json"
+        f"/api/sessions/{tab.session_id}/seen",
+        {"messageId": before["seen"]["throughMessageId"]},
+        format="json",
     )
     owner.push(transcript.prompt("More").shell("ls"))
     viewers.sweep()
@@ -217,7 +219,9 @@ def test_a_blocker_fixed_later_closes_and_one_never_fixed_stays(reader, model, r
 
 
 def test_a_ledger_item_that_claims_passing_tests_carries_the_doubt(reader):
-    transcript = Claude().prompt("Fix").shell("pytest", "1 failed", exit_code=1).reply("DONE: All tests pass.")
+    transcript = (
+        Claude().prompt("Fix").shell("pytest", "1 failed", exit_code=1).reply("DONE: All tests pass.")
+    )
     [item] = reader(transcript).settled()["ledger"]["done"]
     assert [(doubt["reason"], doubt["index"]) for doubt in item["doubts"]] == [("failed", 2)]
 
@@ -230,7 +234,10 @@ def test_a_rewind_updates_the_ledger_with_no_viewer_and_no_call(owner, reader, m
     tab.leave()
     owner.push(transcript.rewind_to(fork).prompt("Another way").reply("ok"))
     ledger = tab.get()["ledger"]
-    assert [(entry["text"], entry["superseded"]) for entry in ledger["timeline"]] == [("kept", False), ("tried", True)]
+    assert [(entry["text"], entry["superseded"]) for entry in ledger["timeline"]] == [
+        ("kept", False),
+        ("tried", True),
+    ]
     assert (ledger["blockers"], len(model.calls)) == ([], 1)
     assert set(LedgerText.objects.values_list("text", flat=True)) == {"kept", "tried"}
 
@@ -247,7 +254,9 @@ def test_a_fork_folds_only_its_own_work_and_a_new_session_starts_empty(reader, m
 def test_a_subagent_is_summarised_by_itself_with_its_brief_as_a_record(owner, reader, model):
     main = Claude().prompt("Start").reply("STEP: main.")
     tab = reader(main)
-    session = owner.push(Claude(main.session_id, agent_id="a1").prompt("Review task 5").reply("STEP: reviewed."))
+    session = owner.push(
+        Claude(main.session_id, agent_id="a1").prompt("Review task 5").reply("STEP: reviewed.")
+    )
     helper = replace(tab, query=f"?thread={session.threads.get(kind='subagent').id}")
     assert texts(helper.settled()["ledger"]["timeline"]) == ["reviewed"]
     assert "[#1 brief to the agent] Review task 5" in model.calls[0].text
@@ -263,7 +272,11 @@ def test_written_again_the_old_ledger_stays_until_the_new_one_is_whole(owner, re
     owner.api.post(f"{tab.url}/rewrite")
     model.wait_for(4)[2].release()
     partial = tab.until(lambda summary: summary["fold"]["completedChunks"] == 1)
-    assert (partial["status"], partial["ledger"], partial["coverage"]["models"]) == ("folding", old, ["stand-in"])
+    assert (partial["status"], partial["ledger"], partial["coverage"]["models"]) == (
+        "folding",
+        old,
+        ["stand-in"],
+    )
 
     model.release()
     new = tab.settled()

@@ -30,13 +30,18 @@ def texts(items):
 
 
 TEXTS = ["the disk is full", "Fixed: the disk", "the login fails", "login works", "add a cache"]
-STATEMENTS = st.lists(st.tuples(st.sampled_from(Section), st.sampled_from(TEXTS), st.integers(1, 9)), max_size=6)
+STATEMENTS = st.lists(
+    st.tuples(st.sampled_from(Section), st.sampled_from(TEXTS), st.integers(1, 9)), max_size=6
+)
 
 
 @given(st.lists(st.tuples(STATEMENTS, st.booleans()), max_size=8), st.sets(st.integers(1, 80)), st.data())
 def test_any_order_of_completion_gives_the_same_ledger(drawn, superseded, data):
     extracts = [
-        (Span(10 * n + 1, 10 * n + 10), Extract([said(s, t, 10 * n + i) for s, t, i in each], is_tail=is_tail))
+        (
+            Span(10 * n + 1, 10 * n + 10),
+            Extract([said(s, t, 10 * n + i) for s, t, i in each], is_tail=is_tail),
+        )
         for n, (each, is_tail) in enumerate(drawn)
     ]
     shuffled = data.draw(st.permutations(extracts))
@@ -60,7 +65,9 @@ def test_any_order_of_completion_gives_the_same_ledger(drawn, superseded, data):
     ],
 )
 def test_a_blocker_closes_only_on_a_later_result_that_plainly_fixes_it(blocker, result, is_open):
-    assert bool(ledger(chunk(said("blockers", blocker, 1)), chunk(said("done", result, 9))).blockers) == is_open
+    assert (
+        bool(ledger(chunk(said("blockers", blocker, 1)), chunk(said("done", result, 9))).blockers) == is_open
+    )
     assert ledger(chunk(said("done", result, 1)), chunk(said("blockers", blocker, 9))).blockers
 
 

@@ -16,7 +16,11 @@ def test_with_no_viewer_nothing_is_queued_or_sent(owner, reader, model):
     owner.browser.get(f"/sessions/{tab.session_id}/summary")
     viewers.sweep()
     summary = tab.get()
-    assert (summary["status"], summary["ledger"], summary["hint"]) == ("behind", None, "2 messages to catch up on")
+    assert (summary["status"], summary["ledger"], summary["hint"]) == (
+        "behind",
+        None,
+        "2 messages to catch up on",
+    )
     assert (Fold.objects.count(), model.calls) == (0, [])
 
 
