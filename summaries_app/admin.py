@@ -13,6 +13,7 @@ from summaries_app.models import Chunk, Spend
 
 class ReadOnly(admin.ModelAdmin):
     show_full_result_count = False
+    list_display_links = None
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
@@ -24,7 +25,8 @@ class ReadOnly(admin.ModelAdmin):
         return False
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return request.user.is_staff
+        # The lists say all there is to say.
+        return request.user.is_staff and obj is None
 
     def has_module_permission(self, request: HttpRequest) -> bool:
         return request.user.is_staff
@@ -32,7 +34,7 @@ class ReadOnly(admin.ModelAdmin):
 
 @admin.register(Chunk)
 class ChunkAdmin(ReadOnly):
-    list_display = fields = ["fold__session", "first", "last", "job", "state", "attempts", "model", "error"]
+    list_display = ["fold__session", "first", "last", "job", "state", "attempts", "model", "error"]
     list_filter = ["state", "job"]
     list_select_related = ["fold__session"]
 
@@ -45,6 +47,6 @@ class ChunkAdmin(ReadOnly):
 class SpendAdmin(ReadOnly):
     """It does not show which session a call was for."""
 
-    list_display = fields = ["day", "person", "purpose", "model", "input_tokens", "output_tokens", "cost_usd"]
+    list_display = ["day", "person", "purpose", "model", "input_tokens", "output_tokens", "cost_usd"]
     list_filter = ["purpose", "day", "person"]
     list_select_related = ["person"]

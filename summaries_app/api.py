@@ -10,7 +10,7 @@ from rest_framework.views import APIView
 from sessions_app import access
 from sessions_app.api.inputs import Input
 from sessions_app.models import Session, Thread
-from summaries_app import summary, viewers
+from summaries_app import scheduling, summary, viewers
 from summaries_app.configuration import resolver
 from summaries_app.summary import Summary
 
@@ -93,7 +93,7 @@ def _check_override(session: Session, opening: dict[str, Any]) -> None:
     """Refused here, a choice that is not allowed cannot stop the fold for the other viewers."""
     if any(opening.values()):
         try:
-            resolver.resolve(owner=session.owner, agent=session.agent, **opening)
+            scheduling.choice_for(session, **opening)
         except (resolver.NoModel, resolver.UnusableSetting) as error:
             raise serializers.ValidationError(
                 {"model" if opening["model"] else "effort": str(error)}

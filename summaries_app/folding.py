@@ -33,10 +33,11 @@ def fold_chunk(chunk_id: int) -> None:
     if not (claimed := _claim(chunk_id)):
         return
     chunk, viewer = claimed
+    outcome: Callable[[Fold, Chunk], None]
     try:
         outcome = partial(_store, *_extract(chunk, viewer))
     except (spend.Abandoned, resolver.NoModel):
-        outcome = partial(_put_back)
+        outcome = _put_back
     except resolver.UnusableSetting as error:
         outcome = partial(_failed, ModelError(str(error), permanent=True))
     except anchors.InvalidReply as error:
@@ -99,7 +100,7 @@ def _extract(chunk: Chunk, viewer: Viewer) -> tuple[Extract | None, str]:
     if not (request := _request(fold, chunk)):
         return None, ""
     question, read = request
-    choice = scheduling.choice_for(fold, viewer)
+    choice = scheduling.choice_for(fold.session, *viewer.override)
     reply = spend.call(
         choice,
         question,

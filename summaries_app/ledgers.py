@@ -21,7 +21,7 @@ def refresh(fold: Fold) -> None:
     named = {statement.message_id for _, extract in extracts for statement in extract.statements}
     named |= {closing.by for _, extract in extracts for closing in extract.closings}
     rows = Message.objects.filter(id__in=named, replayed=False).values_list("id", "index", "at", "superseded")
-    ledger = merge(extracts, {id: Place(*place) for id, *place in rows}) if extracts else None
+    ledger = merge(extracts, {row[0]: Place(*row[1:]) for row in rows}) if extracts else None
 
     ends = {chunk.last: chunk.last_message_id for chunk in stored}
     fold.coverage = Coverage(

@@ -1,6 +1,7 @@
 """Celery messages. They only wake a worker, so losing one costs a wait for the sweeper and no more."""
 
 from datetime import timedelta
+from typing import Any
 from uuid import UUID, uuid4
 
 from django.db import transaction
@@ -16,8 +17,7 @@ def enqueue(chunk: Chunk, delay: float = 0) -> None:
     chunk.state, chunk.ticket = Chunk.State.QUEUED, uuid4()
     chunk.overdue_at = timezone.now() + timedelta(seconds=delay) + RESEND_AFTER
     chunk.save()
-    options = {"args": [chunk.id], "task_id": str(chunk.ticket), "countdown": delay or None}
-    transaction.on_commit(lambda: app.send_task("summaries_app.tasks.fold_chunk", **options), robust=True)
+    _send("fold_chunk", chunk.id, task_id=str(chunk.ticket), countdown=delay or None)
 
 
 def revoke(fold: Fold) -> None:
@@ -29,5 +29,11 @@ def revoke(fold: Fold) -> None:
 
 
 def wake(thread_ids: list[UUID]) -> None:
-    args = [[str(id) for id in thread_ids]]
-    transaction.on_commit(lambda: app.send_task("summaries_app.tasks.advance", args=args), robust=True)
+    _send("advance", [str(id) for id in thread_ids])
+
+
+def _send(task: str, argument: object, **options: Any) -> None:
+    """By name, since the tasks import this module."""
+    transaction.on_commit(
+        lambda: app.send_task(f"summaries_app.tasks.{task}", [argument], **options), robust=True
+    )

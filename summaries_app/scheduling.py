@@ -8,13 +8,13 @@ from django.db import transaction
 from django.utils import timezone
 
 from sessions_app import live
-from sessions_app.models import Message
+from sessions_app.models import Message, Session
 from summaries_app import ledgers, queue, reading
 from summaries_app.backends.base import Choice
 from summaries_app.configuration import resolver
 from summaries_app.ledger import chunks, reconcile
 from summaries_app.ledger.chunks import Span
-from summaries_app.models import Chunk, Fold, Viewer
+from summaries_app.models import Chunk, Fold
 
 MAX_ATTEMPTS = 4
 # So many chunks cannot each be at fault: the model is.
@@ -31,10 +31,9 @@ def locked(thread_id: UUID) -> Iterator[Fold | None]:
         yield folds.defer("ledger").filter(pk=thread_id).first()
 
 
-def choice_for(fold: Fold, viewer: Viewer) -> Choice:
-    session = fold.session
+def choice_for(session: Session, model: str = "", effort: str = "") -> Choice:
     return resolver.resolve(
-        owner=session.owner, agent=session.agent, model=viewer.model, effort=viewer.effort
+        owner=session.owner, agent=session.agent, cwd=session.cwd, model=model, effort=effort
     )
 
 
@@ -46,7 +45,7 @@ def advance(fold: Fold) -> None:
     """Keep as many of a locked fold's chunks in flight as the settings allow, newest first."""
     viewer = None if fold.error else fold.viewers.latest_opening()
     try:
-        choice = choice_for(fold, viewer) if viewer else None
+        choice = choice_for(fold.session, *viewer.override) if viewer else None
     except resolver.NoModel:
         choice = None
     except resolver.UnusableSetting as error:
@@ -145,7 +144,8 @@ def _next(fold: Fold, drafted: list[Chunk], size: int) -> Chunk | None:
 def _reconcile(fold: Fold, drafted: list[Chunk]) -> None:
     asked = max((chunk.last for chunk in drafted if chunk.job == Job.RECONCILE), default=0)
     if asked < fold.target and reconciling_question(fold, asked):
-        queue.enqueue(*create(fold, [Span(asked + 1, fold.target)], job=Job.RECONCILE))
+        [chunk] = create(fold, [Span(asked + 1, fold.target)], job=Job.RECONCILE)
+        queue.enqueue(chunk)
 
 
 def reconciling_question(fold: Fold, asked_through: int) -> reconcile.Question | None:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from sessions_app import seen
 from sessions_app.models import Person, Session, Thread
 from sessions_app.transcript.facts import Facts
-from summaries_app import evidence, progress, reading
+from summaries_app import evidence, progress, reading, scheduling
 from summaries_app.configuration import resolver
 from summaries_app.ledger.claims import Claim
 from summaries_app.ledger.values import Coverage, Ledger, TimelineEntry
@@ -66,9 +66,7 @@ def hint(person: Person, thread: Thread) -> str:
     if not thread.message_count:
         return "Nothing to read yet"
     if thread.id == thread.session.main_thread_id:
-        unread = (
-            Session.objects.with_unread(person).values_list("unread", flat=True).get(id=thread.session_id)
-        )
+        unread = Session.objects.with_unread(person).get(id=thread.session_id).unread
     else:
         unread = max(thread.message_count - seen.position(person, thread.id), 0)
     return f"{unread:,} message{'s' * (unread != 1)} to catch up on" if unread else "Nothing new"
@@ -76,15 +74,13 @@ def hint(person: Person, thread: Thread) -> str:
 
 def read(person: Person, thread: Thread, since: int | None = None) -> Summary:
     """`since` stands in for the person's seen cursor."""
-    session = thread.session
     fold = Fold.objects.filter(pk=thread.id).first() or Fold(thread_id=thread.id)
     end = reading.settled_end(thread.id)
     viewer = fold.viewers.latest_opening()
 
     writer, advice, error = None, None, fold.error
     try:
-        picked = {"model": viewer.model, "effort": viewer.effort} if viewer else {}
-        choice = resolver.resolve(owner=session.owner, agent=session.agent, **picked)
+        choice = scheduling.choice_for(thread.session, *(viewer.override if viewer else ()))
         writer = SummaryWriter(choice.backend, choice.model, choice.effort, choice.destination)
     except resolver.NoModel as no_model:
         advice = str(no_model)

@@ -5,7 +5,7 @@ from datetime import timedelta
 from django.utils import timezone
 
 from sessions_app.models import Person, Session, Thread
-from summaries_app import queue, reading, scheduling
+from summaries_app import ledgers, queue, reading, scheduling
 from summaries_app.models import Chunk, Fold, Viewer
 
 LEASE = timedelta(seconds=15)
@@ -54,6 +54,7 @@ def write_again(*, thread: Thread) -> None:
         # Kept, so that a huge message with only some parts done does not come to look covered.
         fold.chunks.exclude(state=Chunk.State.DONE).update(state=Chunk.State.FAILED)
         fold.save(update_fields=["draft", "ledger_draft"])
+        ledgers.refresh(fold)
         _start(fold)
 
 

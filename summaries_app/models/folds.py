@@ -120,6 +120,10 @@ class Viewer(models.Model):
     def __str__(self) -> str:
         return self.key
 
+    @property
+    def override(self) -> tuple[str, str]:
+        return self.model, self.effort
+
 
 class LedgerText(models.Model):
     """An item of a ledger as a row, for search. It changes in the same commit as the ledger."""

@@ -1,4 +1,4 @@
-"""The summary as pieces of a page. They only read: the lease that runs a fold is held through the REST API."""
+"""The summary as pieces of a page. They only read: a fold's lease is held through the REST API."""
 
 from contextlib import suppress
 from uuid import UUID
@@ -42,13 +42,13 @@ def fragment(request: HttpRequest, session_id: UUID) -> HttpResponse:
         "facts": shown.facts,
         "page": session.get_absolute_url(),
         "brief": query["only"] == "since",
-        "overrides": _overrides(session),
+        "overrides": _overrides(),
     }
     return render(request, "summary/body.html", context)
 
 
-def _overrides(session: Session) -> list[tuple[str, str]]:
-    with suppress(resolver.NoModel, resolver.UnusableSetting):
-        allowed = resolver.overrides(owner=session.owner, agent=session.agent)
+def _overrides() -> list[tuple[str, str]]:
+    with suppress(resolver.UnusableSetting):
+        allowed = resolver.overrides()
         return [(model, effort) for model, efforts in allowed.items() for effort in efforts or [""]]
     return []
