@@ -123,7 +123,7 @@ class Hub:
         return msgspec.json.decode((self.data / "run" / "holder.json").read_bytes())["urls"]
 
     def sql(self, query, *parameters):
-        with psycopg.connect(self.servers["DATABASE_URL"]) as connection:
+        with psycopg.connect(self.servers["DATABASE_URL"], autocommit=True) as connection:
             cursor = connection.execute(query, parameters or None)
             return cursor.fetchall() if cursor.description else None
 

@@ -1,7 +1,6 @@
 """Where a hub listens, and the names it is reached by."""
 
 import errno
-import ipaddress
 import os
 import socket
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from urllib.parse import urlsplit
 
 import psutil
 
+from catchup.client.login import is_loopback
 from catchup.server.errors import HubError
 
 LOOPBACK_OF_WILDCARD = {"0.0.0.0": "127.0.0.1", "::": "::1"}
@@ -76,13 +76,6 @@ def check_public_url(url: str) -> str:
     except ValueError:
         pass
     raise HubError(f"The hub's public URL must look like https://hub.example.com, with no path, not {url!r}.")
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def bracketed(host: str) -> str:

@@ -1,10 +1,10 @@
 """A private certificate for a hub with no public domain. Machines pin it when they pair."""
 
-import hashlib
 import ssl
 from dataclasses import dataclass
 from pathlib import Path
 
+from catchup.client.connection import fingerprint_of
 from catchup.server.paths import data_dir, write_private
 
 
@@ -15,12 +15,22 @@ class Certificate:
 
     @property
     def fingerprint(self) -> str:
-        return hashlib.sha256(ssl.PEM_cert_to_DER_cert(self.path.read_text())).hexdigest()
+        return fingerprint_of(ssl.PEM_cert_to_DER_cert(self.path.read_text()))
+
+    def pairing_instructions(self, url: str) -> str:
+        return (
+            f"SHA-256 fingerprint: {self.fingerprint}\n"
+            f"Pair another machine: catchup login {url} --fingerprint {self.fingerprint}"
+        )
+
+
+def location() -> Certificate:
+    return Certificate(data_dir() / "tls" / "certificate.pem", data_dir() / "tls" / "key.pem")
 
 
 def obtain(names: list[str]) -> Certificate:
     """Made once and kept even if the names change, because a new one would unpair every machine."""
-    certificate = Certificate(data_dir() / "tls" / "certificate.pem", data_dir() / "tls" / "key.pem")
+    certificate = location()
     if not certificate.path.exists():
         import trustme
 

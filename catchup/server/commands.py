@@ -1,5 +1,7 @@
 """The commands that run on the hub's machine. Each imports what it needs, so the client starts quickly."""
 
+import os
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -60,7 +62,7 @@ def web(
 def worker(
     threads: Annotated[
         int, typer.Option(min=1, envvar="CATCHUP_WORKER_THREADS", help="How many tasks run at once.")
-    ] = 24,
+    ] = 32,
 ) -> None:
     """Run one worker of a team hub."""
     from catchup.server import folder, worker
@@ -80,6 +82,47 @@ def rebuild() -> None:
         call_command("rebuild")
 
 
+@app.command(rich_help_panel=PANEL)
+def backup(
+    path: Annotated[Path, typer.Argument(help="The file to write, or a folder to put it in.")] = Path(),
+) -> None:
+    """Write everything that the hub holds to one file. The hub may be running."""
+    from catchup.server import backup, management
+
+    with management.hub():
+        typer.echo(backup.write(path))
+
+
+@app.command(rich_help_panel=PANEL)
+def restore(
+    path: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="A file from `catchup backup`.")],
+    replace: Annotated[bool, typer.Option("--replace", help="Discard what this hub holds now.")] = False,
+) -> None:
+    """Make this hub a copy of a backup. The hub may be running."""
+    from catchup.server import management
+
+    with management.hub():
+        from catchup.server import restore
+
+        manifest = restore.load(path, replace=replace)
+    typer.echo(f"Restored the backup of {manifest.made_at:%Y-%m-%d %H:%M} UTC.")
+    typer.echo("Device tokens and passwords are the backup's. Sign in again: `catchup user link NAME`.")
+
+
+@app.command(rich_help_panel=PANEL)
+def certificate(
+    url: Annotated[str, typer.Option(envvar="CATCHUP_PUBLIC_URL", help="Where people reach the hub.")] = "",
+) -> None:
+    """Make the hub's private certificate if it has none, and print its fingerprint."""
+    from urllib.parse import urlsplit
+
+    from catchup.server import address, certificate, folder
+
+    with explained():
+        url = address.check_public_url(url or folder.recall().get("CATCHUP_PUBLIC_URL", ""))
+    typer.echo(certificate.obtain([str(urlsplit(url).hostname)]).pairing_instructions(url))
+
+
 @app.command(
     rich_help_panel=PANEL,
     add_help_option=False,
@@ -93,7 +136,5 @@ def manage(context: typer.Context) -> None:
 
 
 def _require_posix() -> None:
-    import os
-
     if os.name != "posix":
         raise SystemExit("The hub runs on Linux and macOS. On Windows, run it in WSL and pair with it.")

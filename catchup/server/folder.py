@@ -1,6 +1,7 @@
 """One process at a time runs a data folder's servers. Others find them through its record."""
 
 import os
+import shutil
 import sys
 import time
 from collections.abc import Iterator
@@ -34,18 +35,19 @@ class Holder(msgspec.Struct):
 
 
 @contextmanager
-def own() -> Iterator[embedded.Servers]:
+def own(*, empty: bool) -> Iterator[embedded.Servers]:
     """Run the folder's servers for a hub, which must be the only one."""
-    with _lock(join=False), _run(lasting=True) as servers:
-        yield servers
+    with _lock(join=False):
+        if empty:
+            shutil.rmtree(data_dir() / "postgres", ignore_errors=True)
+        with _run(lasting=True) as servers:
+            yield servers
 
 
 @contextmanager
 def visit(*, lasting: bool = False) -> Iterator[None]:
     """Point this process at the running hub's servers, or run them meanwhile."""
-    with suppress(FileNotFoundError):
-        for name, value in msgspec.json.decode((data_dir() / "hub.json").read_bytes()).items():
-            os.environ[name] = os.environ.get(name) or value
+    os.environ.update({**recall(), **given()})
     with ExitStack() as stack:
         if not all(os.environ.get(name) for name in embedded.URL_NAMES):
             if urls := stack.enter_context(_lock(join=True)):
@@ -55,12 +57,18 @@ def visit(*, lasting: bool = False) -> Iterator[None]:
         yield
 
 
-def remembered() -> dict[str, str]:
+def given() -> dict[str, str]:
     return {name: os.environ[name] for name in REMEMBERED if os.environ.get(name)}
 
 
 def remember(settings: dict[str, str]) -> None:
     write_private(data_dir() / "hub.json", msgspec.json.encode(settings))
+
+
+def recall() -> dict[str, str]:
+    with suppress(FileNotFoundError, NotADirectoryError, PermissionError):
+        return msgspec.json.decode((data_dir() / "hub.json").read_bytes())
+    return {}
 
 
 def holder() -> Holder | None:

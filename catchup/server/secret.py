@@ -5,12 +5,10 @@ from contextlib import suppress
 
 from catchup.server.paths import data_dir
 
-FILE_NAME = "secret-key"
-
 
 def secret_key() -> str:
     """Made on first use and kept in the data folder."""
-    path = data_dir() / FILE_NAME
+    path = data_dir() / "secret-key"
     if not path.exists():
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft:

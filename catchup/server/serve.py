@@ -1,9 +1,7 @@
 """`catchup serve`: the whole hub on one machine."""
 
-import http.client
 import os
 import socket
-import ssl
 import sys
 import threading
 import webbrowser
@@ -12,8 +10,11 @@ from urllib.parse import urlsplit
 
 import redis
 
+from catchup.client.connection import Connection
+from catchup.client.errors import Failure
+from catchup.client.login import Login, is_loopback
 from catchup.server import certificate, folder, management, supervisor
-from catchup.server.address import Address, bracketed, check_public_url, is_loopback, listen
+from catchup.server.address import Address, bracketed, check_public_url, listen
 from catchup.server.certificate import Certificate
 from catchup.server.children import Child, wait_until
 from catchup.server.errors import HubError
@@ -27,14 +28,14 @@ def serve(*, host: str, port: int, url: str, tls: bool, watch: bool, browser: bo
     supervisor.exit_on_signal()
     _choose_folder(demo)
     url = url and check_public_url(url)
-    given = folder.remembered()
+    given = folder.given()
     with ExitStack() as stack:
         # Bound here and lent to the web processes, so that a connection waits out a start or a restart.
         listener = stack.enter_context(_listen(host, port))
         address = Address(host, listener.getsockname()[1], tls)
         url = url or address.public_url
         _allow(address, url)
-        servers = stack.enter_context(folder.own())
+        servers = stack.enter_context(folder.own(empty=demo))
         pinned = certificate.obtain([*address.names(), str(urlsplit(url).hostname)]) if tls else None
         _check_redis()
         with management.set_up():
@@ -44,7 +45,7 @@ def serve(*, host: str, port: int, url: str, tls: bool, watch: bool, browser: bo
             from catchup.server import local
 
             first_run = not local.path().exists()
-            person, token = local.prepare(address.local_url, pinned, demo=demo)
+            person, login = local.prepare(address, pinned, demo=demo)
             link = local.link(person)
             # The browser gets a link of its own, so that the printed one is still unused.
             browser_link = local.link(person) if browser and _has_screen() else None
@@ -54,11 +55,11 @@ def serve(*, host: str, port: int, url: str, tls: bool, watch: bool, browser: bo
             from catchup.client import hooks
 
             hooks.offer()
-        wait_until(lambda: _is_healthy(address), children)
+        wait_until(lambda: _is_healthy(login), children)
         _welcome(address, url, person.username, link, pinned)
         if browser_link:
             threading.Thread(target=webbrowser.open, args=[browser_link], daemon=True).start()
-        collectors = [_collector(address, token, pinned)] if watch else []
+        collectors = [_collector(login)] if watch else []
         stack.enter_context(supervisor.running(collectors))
         supervisor.supervise([*servers.children, *children, *collectors])
 
@@ -110,36 +111,29 @@ def _web(listener: socket.socket, pinned: Certificate | None) -> list[Child]:
     return [_child(f"web-{n + 1}", *arguments, pass_fds=[listener.fileno()]) for n in range(int(chosen))]
 
 
-def _collector(address: Address, token: str, pinned: Certificate | None) -> Child:
-    environment = {**os.environ, "CATCHUP_URL": address.local_url, "CATCHUP_TOKEN": token}
-    if pinned:
-        environment["CATCHUP_CERTIFICATE"] = str(pinned.path)
+def _collector(login: Login) -> Child:
+    settings = {
+        "CATCHUP_URL": login.url,
+        "CATCHUP_TOKEN": login.token,
+        "CATCHUP_FINGERPRINT": login.fingerprint,
+    }
+    environment = {**os.environ, **settings, "CATCHUP_ALLOW_HTTP": "1"}
     # It shares the terminal, where it shows the progress of an import.
     return _child("collector", "push", "--watch", env=environment, cwd=None, stdout=None, stderr=None)
 
 
-def _is_healthy(address: Address) -> bool:
-    connection = http.client.HTTPConnection(address.local_host, address.port, timeout=2)
-    if address.tls:
-        # This is the socket that this process bound, and nothing secret is sent to it.
-        context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-        context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
-        connection = http.client.HTTPSConnection(address.local_host, address.port, timeout=2, context=context)
+def _is_healthy(login: Login) -> bool:
     try:
-        with closing(connection):
-            connection.request("GET", "/healthz")
-            return connection.getresponse().status == 200
-    except (OSError, http.client.HTTPException):
+        with closing(Connection(login, timeout=2)) as connection:
+            return bool(connection.get("/healthz"))
+    except Failure:
         return False
 
 
 def _welcome(address: Address, url: str, name: str, link: str, pinned: Certificate | None) -> None:
     lines = [f"Catchup is ready. Sign in as {name} with this link, which works once:", f"\n  {link}\n"]
     if pinned:
-        lines += [
-            f"SHA-256 fingerprint: {pinned.fingerprint}",
-            f"Pair another machine: catchup login {url} --fingerprint {pinned.fingerprint}",
-        ]
+        lines.append(pinned.pairing_instructions(url))
     elif not is_loopback(address.host) and url.startswith("http:"):
         lines.append("Warning: other machines reach this hub unencrypted. Add --tls, or use a tunnel.")
     lines.append(f"Data and logs are in {data_dir()}. Press Ctrl-C to stop.")

@@ -19,10 +19,10 @@ def run(listener: socket.socket, *, tls: bool) -> None:
 
     # WhiteNoise's files are small, and reading them in one go is what is wanted.
     warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous iterators")
-    # Load every view before the first request, and spare the collector from walking all that again.
+    # Load every view before the first request, and spare the garbage collector from walking all that again.
     get_resolver().check()
     gc.freeze()
-    pinned = certificate.obtain([]) if tls else None
+    pinned = certificate.location() if tls else None
     config = uvicorn.Config(
         application,
         lifespan="off",

@@ -3,6 +3,7 @@
 import os
 import socket
 import threading
+import warnings
 from typing import Any
 
 from celery import beat, bootsteps, signals
@@ -10,11 +11,10 @@ from celery import beat, bootsteps, signals
 
 def run(*, threads: int) -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings"
-    os.environ.setdefault("CATCHUP_DATABASE_CONNECTIONS", str(threads))
     # The web processes load the URLs and pages that these checks would import.
     os.environ["CELERY_SKIP_CHECKS"] = "true"
-    # Root is a danger only with pickled messages, which are not accepted.
-    os.environ["C_FORCE_ROOT"] = "true"
+    # Celery's warning about root is for pickled messages, which are not accepted here.
+    warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
     import django
 
     django.setup()
@@ -30,7 +30,7 @@ def run(*, threads: int) -> None:
         timer = None
 
         def start(self, parent: Any) -> None:
-            workers.report(name)
+            parent.timer.call_after(0, workers.report, (name,))
             self.timer = parent.timer.call_repeatedly(workers.REPORT_SECONDS, workers.report, (name,))
 
         def stop(self, parent: Any) -> None:

@@ -25,7 +25,7 @@ CAUSES = {
 }
 UNKNOWN_HOST = Cause(
     "unknown_host",
-    "The hub does not go by this name. Start it with --url, or set CATCHUP_PUBLIC_URL or CATCHUP_ALLOWED_HOSTS.",
+    "The hub does not go by this name. Start it with --url, or add the name to CATCHUP_ALLOWED_HOSTS.",
 )
 
 Handler = Callable[[HttpRequest], HttpResponse]

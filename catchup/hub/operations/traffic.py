@@ -1,4 +1,4 @@
-"""Counts and logs requests by route. A path or query can hold a sign-in link or a search, so neither is kept."""
+"""Counts and logs requests by route, because a path or query can hold a sign-in link or a search."""
 
 import logging
 import threading
