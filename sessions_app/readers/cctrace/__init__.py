@@ -1,0 +1,3 @@
+from sessions_app.readers.cctrace.reader import TraceReader
+
+__all__ = ["TraceReader"]

@@ -1,0 +1,3 @@
+from sessions_app.readers.codex.reader import CodexReader
+
+__all__ = ["CodexReader"]

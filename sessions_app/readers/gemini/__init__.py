@@ -1,0 +1,3 @@
+from sessions_app.readers.gemini.reader import GeminiReader
+
+__all__ = ["GeminiReader"]
