@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from catchup.hub.log import views
+
+urlpatterns = [path("sessions/<uuid:session_id>/log", views.rows, name="session-log")]
