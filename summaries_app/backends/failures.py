@@ -4,8 +4,8 @@ import re
 
 from summaries_app.backends.base import ContextTooSmall, ModelError
 
-# As OpenAI, vLLM, llama.cpp, Anthropic and Gemini word them.
-TOO_LONG = re.compile(r"(?i)context[ _](length|size|window|limit)|prompt is too long|input token count")
+# As OpenAI, vLLM, llama.cpp, Anthropic, Gemini and Copilot word them.
+TOO_LONG = re.compile(r"(?i)context[ _](length|size|window|limit)|prompt (is|as) too long|input token count")
 NO_CREDIT = re.compile(r"(?i)insufficient_quota|credit balance")
 
 

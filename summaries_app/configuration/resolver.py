@@ -12,6 +12,7 @@ from summaries_app.configuration.setup import Setup, load
 __all__ = ["Budgets", "NoModel", "UnusableSetting", "budgets", "choose", "overrides", "resolve"]
 
 HOW_TO_ADD = "An admin can choose a model in the summary settings."
+NO_MODEL = f"No model is set up. {HOW_TO_ADD}"
 
 
 class NoModel(Exception):
@@ -64,8 +65,12 @@ def _default(setup: Setup, owner: Person, agent: str, cwd: str) -> Setup:
             raise UnusableSetting(f"{VARIABLES[setting]} is set, but {VARIABLES['backend']} is not.")
     cli = AGENT_CLIS.get(agent)
     if not (cli and cli.is_installed and owner == Person.objects.order_by("date_joined").first()):
-        raise NoModel(f"No model is set up. {HOW_TO_ADD}")
-    cli.check_project(cwd)
+        raise NoModel(NO_MODEL)
+    if path := cli.project_override(cwd):
+        raise UnusableSetting(
+            f"This project chooses a provider for {cli.label} in {path.name}, which a summary would not use. "
+            + HOW_TO_ADD
+        )
     if not (model := cli.cheap_model()):
         raise UnusableSetting(f"{cli.label} is not set up with a provider and a model. {HOW_TO_ADD}")
     cheapest = any(offer.model == model and "low" in offer.efforts for offer in cli.built_in)

@@ -65,6 +65,7 @@ def test_a_provider_that_only_the_project_sets_is_not_passed_over(resolve, machi
         ("claude", ".claude/settings.json", '{"env": ', "cannot be read"),
         ("codex", ".codex/config.toml", 'cli_auth_credentials_store = "keyring"', "keyring"),
         ("pi", ".pi/agent/extensions/proxy.ts", 'pi.registerProvider("local", {})', "extension"),
+        ("copilot", ".copilot/providers.json", "{}", "providers"),
         ("pi", ".pi/agent/settings.json", "{}", "not set up"),
     ],
 )

@@ -19,7 +19,7 @@ from summaries_app.backends.clis import process
 
 T = TypeVar("T")
 
-HTTP_STATUS = re.compile(r"(?im)(?:^|status:? |code\W+|HTTP )([45][0-9][0-9])\b")
+HTTP_STATUS = re.compile(r"(?im)(?:^|status:? |error: |code\W+|HTTP )([45][0-9][0-9])\b")
 SIGNED_OUT = re.compile(r"(?i)not logged in|/login|no (api key|authentication)|auth method")
 UNKNOWN_FLAG = re.compile(r"(?i)unknown (option|argument)|unexpected argument")
 CODE_FENCE = re.compile(r"```(?:json)?\n(.*)```", re.DOTALL)
@@ -52,18 +52,14 @@ class Cli(Backend):
             )
         return f"{self.provider(choice)}, through {self.label}"
 
-    def check_project(self, cwd: str) -> None:
-        """A call runs outside the project, so it would pass over a provider that the project chose."""
-        folders = [Path(cwd), *Path(cwd).parents] if Path(cwd).is_absolute() else []
-        for path in (
-            folder / name for folder in folders if folder != Path.home() for name in self.project_files
-        ):
+    def project_override(self, cwd: str) -> Path | None:
+        """The file in which a project chooses its own provider, which a call from outside would pass over."""
+        folders = {Path(cwd), *Path(cwd).parents} - {Path.home()} if Path(cwd).is_absolute() else set()
+        for path in (folder / name for folder in folders for name in self.project_files):
             with suppress(OSError):
                 if path.is_file() and any(word.encode() in path.read_bytes() for word in self.routing):
-                    raise UnusableSetting(
-                        f"This project chooses a provider for {self.label} in {path.name}, which a summary "
-                        "would not use. Choose a back end in the summary settings."
-                    )
+                    return path
+        return None
 
     async def run(
         self, arguments: Sequence[str], folder: Path, variables: Mapping[str, str], stdin: str = ""

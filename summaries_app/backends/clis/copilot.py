@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from summaries_app.backends.base import Choice, Offer, Offers, Prompt, Reply
+from summaries_app.backends.base import Choice, Offer, Offers, Prompt, Reply, UnusableSetting
 from summaries_app.backends.clis import base, process
 
 # With -p it would ignore stdin, and an empty list of tools would allow them all.
@@ -46,6 +46,11 @@ class Copilot(base.Cli):
         return os.environ.get("COPILOT_MODEL", "") if _own_provider() else "gpt-5-mini"
 
     def provider(self, choice: Choice) -> str:
+        if (_home() / "providers.json").exists():
+            raise UnusableSetting(
+                "Copilot CLI has providers in providers.json, which an isolated run would not use. "
+                "Choose another back end in the summary settings."
+            )
         return base.host(_own_provider()) if _own_provider() else "GitHub"
 
     async def complete(self, choice: Choice, prompt: Prompt) -> Reply:
@@ -75,12 +80,16 @@ class Copilot(base.Cli):
         return [Offer(model, self.efforts) for model in re.findall(r'- "([^"]+)"', section)]
 
 
+def _home() -> Path:
+    return base.config_folder("COPILOT_HOME", ".copilot")
+
+
 def _own_provider() -> str:
     return os.environ.get("COPILOT_PROVIDER_BASE_URL", "")
 
 
 def _isolate(folder: Path) -> dict[str, str]:
-    config = base.read_config(base.config_folder("COPILOT_HOME", ".copilot") / "config.json")
+    config = base.read_config(_home() / "config.json")
     home = folder / ".copilot"
     home.mkdir()
     (home / "config.json").write_text(json.dumps({key: config[key] for key in config if SIGN_IN.search(key)}))
