@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from catchup.hub.overseer import scope as scopes
 from catchup.hub.overseer.notes import Notes
-from catchup.hub.overseer.tools import TOOLS
+from catchup.hub.overseer.tools import TOOLS, Tool
 from events_app.exchanges import record_exchange
 from sessions_app.models import Person
 from sessions_app.transcript.masking import mask
@@ -96,10 +96,7 @@ def ask(person: Person, question: str, wanted: Callable[[], bool]) -> Exchange:
 
 def _prompt(question: str, notes: Notes, *, may_look: bool) -> Prompt:
     tools = TOOLS if may_look else {}
-    menu = [
-        f"{name}({', '.join(each for each in ARGUMENTS if each in tool.schema()['properties'])}): {tool.description()}"
-        for name, tool in tools.items()
-    ]
+    menu = [f"{name}({', '.join(_parameters(tool))}): {tool.description()}" for name, tool in tools.items()]
     look = (
         'To look further first, name one of these in "tool", and leave the arguments it does not need empty:'
     )
@@ -119,10 +116,14 @@ def _prompt(question: str, notes: Notes, *, may_look: bool) -> Prompt:
     return Prompt(SYSTEM, "\n".join(lines), schema, max_output_tokens=2000)
 
 
+def _parameters(tool: type[Tool]) -> list[str]:
+    return [name for name in ARGUMENTS if name in tool.schema()["properties"]]
+
+
 def _look(name: str, arguments: dict[str, Any], scope: scopes.Scope, notes: Notes) -> None:
     """A mistake is shown to the model, which may put it right in its next round."""
     tool = TOOLS[name]
-    given = {key: arguments[key] for key in tool.schema()["properties"] if arguments.get(key)}
+    given = {key: arguments[key] for key in _parameters(tool) if arguments.get(key)}
     heading = f"{name} {msgspec.json.encode(given).decode()}"
     try:
         notes.add(heading, msgspec.convert(given, tool).run(scope))

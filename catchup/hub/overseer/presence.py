@@ -12,7 +12,7 @@ from django.http.response import HttpResponseBase
 
 
 def with_presence(view: Callable[..., HttpResponseBase]) -> Callable[..., Any]:
-    """Passes the view `still_there()`. Django tells only an asynchronous view of a disconnect, by cancelling it."""
+    """Passes the view `still_there()`. Only an asynchronous view is cancelled on a disconnect."""
 
     @wraps(view)
     async def watching(request: HttpRequest) -> HttpResponseBase:

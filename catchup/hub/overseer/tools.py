@@ -153,7 +153,7 @@ class ExplainPriority(Tool):
         table = ", ".join(f"{need.category} {need.priority}" for need in NEEDS.values())
         explanation = (
             f"{item.reason_for_priority} That makes it {item.category}, priority {item.priority}, and it was "
-            f"raised {timesince(item.opened_at)} ago. The lowest priority comes first ({table}), then the oldest."
+            f"raised {timesince(item.opened_at)} ago. Items go by priority ({table}), then by age."
         )
         events = scope.events.filter(id__in=item.source_event_ids).select_related("actor").order_by("id")
         rank = order.index(item.id) + 1 if item.id in order else None
