@@ -8,6 +8,7 @@ from msgspec import Struct
 from sessions_app.readers import calls
 from sessions_app.readers.cctrace.dialects import Turn
 from sessions_app.readers.codex import prompts as codex
+from sessions_app.readers.entries import written
 from sessions_app.readers.fields import (
     Record,
     arguments_of,
@@ -19,7 +20,6 @@ from sessions_app.readers.fields import (
     text_of,
     texts_of,
 )
-from sessions_app.readers.replies import written
 from sessions_app.transcript.values import TYPED, Entry, Kind, Result, Step
 
 SIGNATURE_CHARS = 200

@@ -3,6 +3,7 @@
 import re
 
 from sessions_app.readers import calls
+from sessions_app.readers.entries import with_images, written
 from sessions_app.readers.fields import (
     Record,
     arguments_of,
@@ -13,7 +14,6 @@ from sessions_app.readers.fields import (
     objects_of,
     text_of,
 )
-from sessions_app.readers.replies import with_images, written
 from sessions_app.transcript.text import moment
 from sessions_app.transcript.values import Action, Entry, Kind, Request, Result, Status, Step
 

@@ -7,12 +7,13 @@ from msgspec import Struct
 
 from sessions_app.readers import wholes
 from sessions_app.readers.base import Document, NeedsHistory, Reader
+from sessions_app.readers.entries import compacted
 from sessions_app.readers.fields import Record, digest, keep_last, object_of, objects_of, text_of
 from sessions_app.readers.gemini.messages import steps_of, text_in
 from sessions_app.readers.gemini.project import find_cwd
 from sessions_app.transcript.findings import MAIN, Findings, TitleRank
 from sessions_app.transcript.text import moment
-from sessions_app.transcript.values import Compaction, Detail, Entry, Kind, Step, Supersede, ThreadKind
+from sessions_app.transcript.values import Compaction, Entry, Kind, Step, Supersede, ThreadKind
 
 STOCK_REPLY = "Got it. Thanks for the additional context!"
 KEPT_MESSAGES = 30
@@ -143,10 +144,10 @@ class GeminiReader(Reader):
         compaction = Compaction(mode="fold" if len(fresh) > summary + 2 else "rewrite")
         for message in fresh[summary:]:
             self._remember(message, [])
-        return [
-            Entry(key, Kind.COMPACTION, at=at, mark=digest(key, text), detail=Detail(compaction=compaction)),
-            Entry(f"{key}/summary", Kind.CONTINUATION, text, at),
-        ]
+        entries = compacted(key, compaction, text, mark=digest(key, text))
+        for entry in entries:
+            entry.at = at
+        return [*entries]
 
     def _drop_after(self, last: str) -> list[Step]:
         """Any prompt after the new list's last message has left the history."""

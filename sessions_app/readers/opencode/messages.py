@@ -1,6 +1,7 @@
 """One OpenCode message, with its parts, as steps."""
 
 from sessions_app.readers import calls
+from sessions_app.readers.entries import compacted, shell_escape, with_images, written
 from sessions_app.readers.fields import (
     Record,
     arguments_of,
@@ -12,9 +13,8 @@ from sessions_app.readers.fields import (
     objects_of,
     text_of,
 )
-from sessions_app.readers.replies import with_images, written
 from sessions_app.transcript.text import moment
-from sessions_app.transcript.values import Compaction, Detail, Entry, Kind, Request, Result, Status, Step
+from sessions_app.transcript.values import Compaction, Entry, Kind, Request, Result, Status, Step
 
 SILENT = {"synthetic", "system", "skill", "idle", "model-switched", "agent-switched", "location-switched"}
 REFUSALS = ("The user rejected", "The user dismissed", "Tool execution aborted")
@@ -28,14 +28,13 @@ def steps_of(info: Record, parts: list[Record], location: str) -> list[Step] | N
     elif role == "assistant":
         steps += _reply(key, info, parts, location)
     elif role == "shell":
-        steps.append(Entry(key, Kind.COMMAND, f"!{text_of(info, 'command')}"))
-        if output := text_of(info, "output") or text_of(object_of(info, "output"), "output"):
-            steps.append(Entry(f"{key}/output", Kind.NOTICE, output))
+        output = text_of(info, "output") or text_of(object_of(info, "output"), "output")
+        steps += shell_escape(key, text_of(info, "command"), output)
     elif role == "compaction":
         if info.get("status") not in ("running", "failed"):
-            steps.append(_boundary(key, text_of(info, "reason")))
-            if summary := text_of(info, "summary"):
-                steps.append(Entry(f"{key}/summary", Kind.CONTINUATION, summary))
+            steps += compacted(
+                key, Compaction(trigger=text_of(info, "reason") or None), text_of(info, "summary")
+            )
     elif role not in SILENT:
         return None
     created = object_of(info, "time").get("created")
@@ -47,13 +46,9 @@ def steps_of(info: Record, parts: list[Record], location: str) -> list[Step] | N
     return steps
 
 
-def _boundary(key: str, trigger: str) -> Entry:
-    return Entry(key, Kind.COMPACTION, detail=Detail(compaction=Compaction(trigger=trigger or None)))
-
-
 def _prompt(key: str, parts: list[Record], location: str) -> list[Entry]:
     if compaction := [part for part in parts if part.get("type") == "compaction"]:
-        return [_boundary(key, "auto" if compaction[0].get("auto") else "manual")]
+        return compacted(key, Compaction(trigger="auto" if compaction[0].get("auto") else "manual"))
     text = joined([part for part in parts if part.get("type") == "text" and not part.get("synthetic")])
     subtasks = (text_of(part, "prompt") for part in parts if part.get("type") == "subtask")
     text, images = text or "\n".join(subtasks), _count_images(parts)

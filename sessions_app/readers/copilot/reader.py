@@ -4,27 +4,24 @@ import re
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 
-from msgspec import Struct
-
 from sessions_app.readers import calls
 from sessions_app.readers.base import Reader
+from sessions_app.readers.copilot import events
+from sessions_app.readers.copilot.account import Account
+from sessions_app.readers.entries import written
 from sessions_app.readers.fields import (
     Record,
     arguments_of,
     count_of,
     digest,
     keep_last,
-    number_of,
     object_of,
     objects_of,
     text_of,
 )
-from sessions_app.readers.replies import with_images, written
 from sessions_app.transcript.findings import Findings, FoundSession, TitleRank
 from sessions_app.transcript.text import moment
 from sessions_app.transcript.values import (
-    Compaction,
-    Detail,
     Entry,
     Kind,
     Request,
@@ -34,28 +31,13 @@ from sessions_app.transcript.values import (
     ThreadKind,
 )
 
-FAMILIES = {"session", "assistant", "tool", "subagent", "system", "hook", "skill", "permission"}
-EXIT_CODE = re.compile(r"\n?<(?:shellId: \S+ completed|exited) with exit code (-?\d{1,9})>\s*$")
+SILENT = re.compile(
+    r"(?:hook|skill|permission|system|subagent)\.\w+|assistant\.(?:turn_start|turn_end|reasoning)"
+    r"|tool\.(?:execution_start|user_requested)|session\.(?:info|warning|shutdown|truncation|handoff"
+    r"|task_complete|usage_checkpoint|auto_mode_resolved|model_change|compaction_\w+|\w+_changed)"
+)
 TITLE = re.compile(r"^(?:name|summary): +['\"]?([^|>\s].*?)['\"]?\r?$", re.MULTILINE)
-USAGE = ("inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens")
 MAX_OPEN_CALLS = 100
-
-
-class Account(Struct, array_like=True):
-    """One model's tokens. Replies give their output; the rest is only known at shutdown."""
-
-    reported: list[int] = []  # the figures of the last shutdown
-    output_since: int = 0
-
-    def close(self, key: str, model: str, usage: Record) -> Request:
-        figures = [count_of(usage, name, limit=2**48) for name in USAGE]
-        before, seen = self.reported or [0] * len(USAGE), self.output_since
-        self.reported, self.output_since = figures, 0
-        # After a resume, some releases count on from the last run and others start again.
-        rise = [now - then for now, then in zip(figures, before, strict=True)]
-        counts_on = min(rise) >= 0 and (not seen or abs(rise[1] - seen) <= abs(figures[1] - seen))
-        spent = rise if counts_on else figures
-        return Request(key, model, spent[0], max(spent[1] - seen, 0), spent[2], spent[3], calls=0)
 
 
 class CopilotReader(Reader):
@@ -98,11 +80,8 @@ class CopilotReader(Reader):
             _place(session, object_of(data, "context") or data)
         elif kind == "subagent.started" and (call := text_of(data, "toolCallId")):
             child = session.thread(thread or call)
-            child.kind, child.spawn_key, child.agent_type = (
-                ThreadKind.SUBAGENT,
-                call,
-                text_of(data, "agentName"),
-            )
+            child.kind, child.spawn_key = ThreadKind.SUBAGENT, call
+            child.agent_type = text_of(data, "agentName")
         elif steps := self._steps(kind, record, thread, found):
             for step in steps:
                 if isinstance(step, Entry | Result):
@@ -121,24 +100,20 @@ class CopilotReader(Reader):
         key = text_of(record, "id") or digest(time, kind, text_of(data, "content"))
         match kind:
             case "user.message":
-                return _prompt(key, data, thread, found.location)
+                return events.prompt(key, data, thread, found.location)
             case "assistant.message":
                 return self._reply(key, data, thread)
             case "tool.execution_start" if text_of(data, "toolCallId") not in self.open_calls:
                 return [self._call(key, data, thread)]
             case "tool.execution_complete":
                 self.open_calls.pop(text_of(data, "toolCallId"), None)
-                return [_result(data)]
+                return [events.result(data)]
             case "session.model_change" | "session.auto_mode_resolved" if not thread:
                 model = text_of(data, "chosenModel", "newModel")
                 self.model = "" if model == "auto" else model
-            case "session.error" | "subagent.failed":
+            case "session.error" | "subagent.failed" if thread or kind == "session.error":
                 error = Entry(key, Kind.ERROR, text_of(data, "message", "error") or "Error", request=key)
-                return (
-                    [Request(key, self.model, failed=True), error]
-                    if thread or kind == "session.error"
-                    else []
-                )
+                return [Request(key, self.model, failed=True), error]
             case "abort":
                 stopped = [call for call, owner in self.open_calls.items() if owner == thread]
                 self.open_calls = {call: owner for call, owner in self.open_calls.items() if owner != thread}
@@ -149,7 +124,7 @@ class CopilotReader(Reader):
             case "session.info" if data.get("infoType") == "rewind":
                 return [Entry(key, Kind.NOTICE, text_of(data, "message"))]
             case "session.compaction_complete" if data.get("success") is not False:
-                return _compaction(key, data)
+                return events.compaction(key, data)
             case "session.shutdown" if not time or time > self.last_shutdown:
                 self.last_shutdown = time
                 metrics = object_of(data, "modelMetrics")
@@ -159,7 +134,7 @@ class CopilotReader(Reader):
                     if (usage := object_of(metrics, model, "usage"))
                 ]
             case _:
-                found.unknown += kind.partition(".")[0] not in FAMILIES
+                found.unknown += not SILENT.fullmatch(kind)
         return []
 
     def _reply(self, key: str, data: Record, thread: str) -> list[Step]:
@@ -187,46 +162,3 @@ def _place(session: FoundSession, context: Record) -> None:
     session.branch = text_of(context, "branch") or session.branch
     if repository := text_of(context, "repository"):
         session.repository = f"https://{text_of(context, 'repositoryHost') or 'github.com'}/{repository}"
-
-
-def _prompt(key: str, data: Record, thread: str, location: str) -> list[Step]:
-    text, source = text_of(data, "content"), text_of(data, "source")
-    attachments = objects_of(data, "attachments")
-    images = sum("data" in each and text_of(each, "mimeType").startswith("image/") for each in attachments)
-    if source.startswith("skill-") or not (text.strip() or images):
-        return []
-    if thread:
-        return [Entry(key, Kind.BRIEF, text)]
-    if source not in ("", "user") or text.startswith("<system_notification>"):
-        return [Entry(key, Kind.NOTICE, text)]
-    return [Entry(key, Kind.PROMPT, text, mark=_mark(key), detail=with_images(location, images))]
-
-
-def _mark(key: str) -> str:
-    """An event's id, if it is a UUID."""
-    return key if len(key) >= 32 else ""
-
-
-def _result(data: Record) -> Result:
-    error = object_of(data, "error")
-    output = (
-        text_of(object_of(data, "result"), "content") or text_of(error, "message") or text_of(data, "error")
-    )
-    exit_code = None
-    if match := EXIT_CODE.search(output, max(len(output) - 100, 0)):
-        output, exit_code = output[: match.start()], int(match[1])
-    refused = error.get("code") in ("rejected", "denied")
-    status = Status.REFUSED if refused else calls.outcome(exit_code, data.get("success") is False)
-    return Result(text_of(data, "toolCallId"), status, output, exit_code=exit_code)
-
-
-def _compaction(key: str, data: Record) -> list[Step]:
-    compaction = Compaction(
-        trigger=text_of(data, "trigger") or None,
-        turns_before=number_of(data, "preCompactionMessagesLength"),
-        tokens_before=number_of(data, "preCompactionTokens"),
-        tokens_after=number_of(data, "postCompactionTokens"),
-    )
-    boundary = Entry(key, Kind.COMPACTION, mark=_mark(key), detail=Detail(compaction=compaction))
-    summary = text_of(data, "summaryContent")
-    return [boundary, Entry(f"{key}/summary", Kind.CONTINUATION, summary)] if summary else [boundary]

@@ -1,0 +1,3 @@
+from sessions_app.readers.copilot.reader import CopilotReader
+
+__all__ = ["CopilotReader"]
