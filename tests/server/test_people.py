@@ -26,7 +26,7 @@ def test_commands_add_a_person_and_print_only_their_link_or_token(hub):
     link = hub.run("user", "add", "newcomer", "--admin").stdout.strip()
     assert hub.client().get(link).status_code == 302
     [token] = hub.run("token", "create", "newcomer").stdout.splitlines()
-    assert hub.client(token).get("/api/schema").status_code == 200
+    assert hub.client(token).get("/api/inbox-items").status_code == 200
     hub.run("user", "admin", "newcomer", "--remove")
     assert hub.sql("SELECT is_staff FROM sessions_app_person WHERE username = 'newcomer'") == [(False,)]
 

@@ -10,7 +10,7 @@ from sessions_app.models import SignInLink
 
 
 def is_signed_in(client):
-    return client.get("/api/schema").status_code == 200
+    return client.get("/api/inbox-items").status_code == 200
 
 
 def test_a_link_signs_in_once(owner):

@@ -33,28 +33,21 @@ Handler = Callable[[HttpRequest], HttpResponse]
 
 def finish(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
-        is_api = request.path.startswith("/api/")
+        cause: Cause | None
         try:
             request.get_host()
         except DisallowedHost:
-            response = (
-                _error(UNKNOWN_HOST, 400) if is_api else HttpResponse(UNKNOWN_HOST.message, "text/plain", 400)
-            )
+            response, cause = HttpResponse(UNKNOWN_HOST.message, "text/plain", 400), UNKNOWN_HOST
         else:
             response = get_response(request)
-        if (
-            is_api
-            and response.status_code in CAUSES
-            and response.get("Content-Type", "").startswith("text/html")
-        ):
-            response = _error(CAUSES[response.status_code], response.status_code)
+            # Django answers with a page for whatever goes wrong outside a REST view.
+            is_page = response.get("Content-Type", "").startswith("text/html")
+            cause = CAUSES.get(response.status_code) if is_page else None
+        if cause and request.path.startswith("/api/"):
+            response.content = msgspec.json.encode(Error(cause))
+            response["Content-Type"], response["Content-Length"] = "application/json", len(response.content)
         response.setdefault("Content-Security-Policy", POLICIES.get(request.path, POLICY))
         response.setdefault("Cache-Control", "private, no-cache")
         return response
 
     return middleware
-
-
-def _error(cause: Cause, status: int) -> HttpResponse:
-    body = msgspec.json.encode(Error(cause))
-    return HttpResponse(body, "application/json", status, headers={"X-Content-Type-Options": "nosniff"})
