@@ -4,7 +4,7 @@ import signal
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from types import FrameType
 from typing import NoReturn
 
@@ -50,11 +50,12 @@ def supervise(children: list[Child]) -> NoReturn:
     pauses = dict.fromkeys((child.name for child in children), 0.0)
     restarts: dict[str, float] = {}
     while True:
-        time.sleep(0.25)
+        time.sleep(0.25 if restarts else 1)
         for child in children:
             if child.process.poll() is None:
                 child.trim_log()
-            elif child.name not in restarts:
+                continue
+            if child.name not in restarts:
                 child.finish()
                 healthy = time.monotonic() - child.started_at > HEALTHY_SECONDS
                 pauses[child.name] = 0 if healthy else min(pauses[child.name] * 2 or 0.25, MAX_PAUSE_SECONDS)
@@ -62,7 +63,7 @@ def supervise(children: list[Child]) -> NoReturn:
                 _say(
                     f"{child.name} stopped ({_cause(child)}) and will be restarted. Logs: {child.log.parent}"
                 )
-            elif time.monotonic() >= restarts[child.name]:
+            if time.monotonic() >= restarts[child.name]:
                 del restarts[child.name]
                 try:
                     child.start()
@@ -77,8 +78,6 @@ def _cause(child: Child) -> str:
 
 
 def _say(text: str) -> None:
-    try:
+    # Whatever was reading the hub's output may have gone.
+    with suppress(OSError):
         print(text, file=sys.stderr)
-    except OSError:
-        # Whatever was reading the hub's output has gone; the hub stays.
-        return

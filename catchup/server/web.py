@@ -1,5 +1,6 @@
 """One web process."""
 
+import asyncio
 import gc
 import os
 import socket
@@ -8,6 +9,13 @@ import warnings
 import uvicorn
 
 from catchup.server import certificate
+
+
+class Server(uvicorn.Server):
+    async def main_loop(self) -> None:
+        # Uvicorn's ten ticks a second are most of what an idle web process costs.
+        while not await self.on_tick(0):
+            await asyncio.sleep(0.5)
 
 
 def run(listener: socket.socket, *, tls: bool) -> None:
@@ -39,4 +47,4 @@ def run(listener: socket.socket, *, tls: bool) -> None:
         ssl_certfile=pinned.path if pinned else None,
         ssl_keyfile=pinned.key_path if pinned else None,
     )
-    uvicorn.Server(config).run([listener])
+    Server(config).run([listener])

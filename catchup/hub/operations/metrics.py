@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import cast
 
 import redis
 from django.conf import settings
@@ -62,7 +61,7 @@ def _data() -> Iterator[Metric]:
 
 def _work() -> Iterator[Metric]:
     yield GaugeMetricFamily("catchup_workers", "Workers taking tasks.", len(workers.names()))
-    waiting = cast(int, live.client().llen(QUEUE))
+    waiting = live.client().llen(QUEUE)
     yield GaugeMetricFamily("catchup_queued_tasks", "Tasks that no worker has taken yet.", waiting)
 
 

@@ -52,7 +52,9 @@ def _count(request: HttpRequest | Request, device_id: object = None) -> str | No
         name, caller = "MAX_ANONYMOUS_REQUESTS_PER_MINUTE", request.META.get("REMOTE_ADDR")
     key = f"catchup:rate:{caller}:{int(time.time() // 60)}"
     try:
-        count, _ = live.client().pipeline(transaction=False).incr(key).expire(key, 120).execute()
+        count = live.client().incr(key)
+        if count == 1:
+            live.client().expire(key, 120)
     except redis.RedisError:
         _outage_ends = time.monotonic() + OUTAGE_SECONDS
         return None

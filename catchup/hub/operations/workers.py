@@ -9,16 +9,19 @@ import redis
 from sessions_app import live
 
 KEY = "catchup:workers"
-REPORT_SECONDS = 2
-SILENT_SECONDS = 7
+REPORT_SECONDS = 3
+SILENT_SECONDS = 8
 
 
 def report(name: str) -> None:
     now = time.time()
     with suppress(redis.RedisError):
-        batch = live.client().pipeline().zadd(KEY, {name: now})
+        batch = live.client().pipeline()
+        batch.zadd(KEY, {name: now})
+        batch.zremrangebyscore(KEY, 0, now - SILENT_SECONDS)
         # Redis's own clock ends the key, so the last worker's death shows whatever the machines' clocks say.
-        batch.zremrangebyscore(KEY, 0, now - SILENT_SECONDS).expire(KEY, SILENT_SECONDS).execute()
+        batch.expire(KEY, SILENT_SECONDS)
+        batch.execute()
 
 
 def withdraw(name: str) -> None:
