@@ -32,7 +32,8 @@ def hub() -> Iterator[None]:
     """Inside this, models can be imported and used."""
     with explained(), folder.visit(), set_up():
         # A running hub may be an older Catchup, which needs its tables as they are.
-        if not folder.holder():
+        running = folder.holder()
+        if not running or (running.urls or {}).get("DATABASE_URL") != os.environ["DATABASE_URL"]:
             migrate()
         yield
 
