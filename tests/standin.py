@@ -99,9 +99,9 @@ def extract(call):
 class StandIn(ThreadingHTTPServer):
     request_queue_size = 128
 
-    def __init__(self, port=0):
-        super().__init__(("127.0.0.1", port), Handler)
-        self.origin = f"http://127.0.0.1:{self.server_port}"
+    def __init__(self, port=0, host="127.0.0.1"):
+        super().__init__((host, port), Handler)
+        self.origin = f"http://{host}:{self.server_port}"
         self.url = f"{self.origin}/v1"
         self.environment = {
             "CATCHUP_MODEL_BACKEND": "openai",

@@ -1,6 +1,7 @@
 from typing import Any
 
 from django import forms
+from django.forms.renderers import DjangoTemplates
 from django.http import QueryDict
 from msgspec.structs import asdict, replace
 
@@ -31,11 +32,18 @@ class Names(forms.MultipleChoiceField):
     widget = forms.CheckboxSelectMultiple
 
     def valid_value(self, value: str) -> bool:
-        return bool(NAME.regex.match(value))
+        NAME(value)
+        return True
+
+
+class Renderer(DjangoTemplates):
+    field_template_name = "configuration/field.html"
 
 
 class SettingsForm(forms.Form):
     """Its fields are those that the setup's back end reads."""
+
+    default_renderer = Renderer()
 
     def __init__(self, setup: Setup, data: QueryDict | None = None) -> None:
         super().__init__(data, initial={**asdict(setup), "key": ""}, label_suffix="")
@@ -47,7 +55,6 @@ class SettingsForm(forms.Form):
             self._add_model()
             self._add_overrides()
         for name, field in self.fields.items():
-            field.template_name = "configuration/field.html"
             field.help_text = field.help_text or HELP.get(name, "")
             if name in setup.fixed:
                 field.disabled, field.help_text = True, f"Set by {VARIABLES[name]}."

@@ -14,7 +14,7 @@ from sessions_app.models import Session, State
 def health(scope: Scope, session: Session) -> Health:
     lines = scope.events.filter(session=session).matching(event_type=Provenance.NOTIFY)
     report = lines.exclude(event_type=EventType.VALIDATION_ERROR).first()
-    reported = report and report.payload.get("status", report.event_type)
+    reported = report.payload.get("status", report.event_type) if report else None
     return Health(Worker.of(session), reported, session.state, list(_evidence(scope, session, report)))
 
 

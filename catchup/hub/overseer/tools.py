@@ -98,7 +98,7 @@ class GetSessionState(Tool):
         item = scope.items.filter(session=session, resolved_at=None).first()
         return results.SessionState(
             session=results.Worker.of(session),
-            inbox_item=item and InboxItem.of(item),
+            inbox_item=InboxItem.of(item) if item else None,
             last_prompt=facts.last_prompt,
             last_reply=facts.last_reply,
             last_test=facts.last_test,
