@@ -1,5 +1,6 @@
 """How a reply in prose ends its turn: with a question, with a blocker, or with the work done."""
 
+import re
 from itertools import islice
 
 from events_app.reading import phrases
@@ -9,6 +10,8 @@ from events_app.values import EventType
 # What a reply asks of its reader comes at its end.
 ENDING_CHARS = 1200
 GIST_CHARS = 200
+
+_QUESTION_MARK = re.compile(r"[?？؟]\W{0,4}$")
 
 
 def judge(reply: str) -> tuple[EventType, str]:
@@ -47,28 +50,34 @@ def _asks(ending: list[Sentence], at: int) -> bool:
     words = ending[at].words
     if _is_question(words):
         return not phrases.COURTESY.search(words) and _awaits_answer(ending, at)
-    request = phrases.REQUEST.search(words)
-    # "The form now says: please provide a name" reports a request without making one.
-    reported = request and words[: request.start()].endswith(("says: ", "reads: ", "shows: "))
-    return bool(request) and not reported and not phrases.COURTESY.search(words)
+    return bool(phrases.REQUEST.search(words)) and not (_is_reported(words) or phrases.COURTESY.search(words))
 
 
 def _is_question(words: str) -> bool:
-    return words.rstrip(" )*_").endswith(("?", "？", "؟")) or "? (" in words
+    return bool(_QUESTION_MARK.search(words))
 
 
 def _awaits_answer(ending: list[Sentence], at: int) -> bool:
     """As against a rhetorical question, which its author goes on to answer."""
     question, after = ending[at], ending[at + 1 :]
-    if after and phrases.ANSWER.match(after[0].words):
+    statements = [each for each in after if not (_is_aside(each) or _is_question(each.words))]
+    if _is_reported(question.words) or (after and phrases.ANSWER.search(after[0].words)):
         return False
     if phrases.ADDRESSED.search(question.words):
         return True
-    if question.heading:
-        return not after
-    statements = [each for each in after if not (_is_aside(each) or _is_question(each.words))]
+    if after and (question.heading or phrases.RHETORICAL.match(question.words)):
+        return not question.heading and not statements and not after[0].listed
     lead_in = [each for each in ending[:at] if not each.listed][-1:] if question.listed else []
-    return not statements or any(phrases.UNSURE.search(each.words) for each in lead_in + statements[:2])
+    if not statements or any(phrases.UNSURE.search(each.words) for each in lead_in + statements[:2]):
+        return True
+    # A remark or two after a question give its context. More, or a success, are its answer.
+    is_answered = len(statements) > 2 or any(phrases.RECOVERY.search(each.words) for each in statements)
+    return not question.listed and not is_answered
+
+
+def _is_reported(words: str) -> bool:
+    """As in "the form now says: please enter a name", which asks nothing of the reader."""
+    return any(verb in words for verb in ("says: ", "reads: ", "shows: ", "asks: ", "prints: "))
 
 
 def _is_aside(sentence: Sentence) -> bool:
