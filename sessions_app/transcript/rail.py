@@ -63,7 +63,7 @@ class RailNode(Struct, rename="camel", omit_defaults=True):
 
     @property
     def missed_cache(self) -> bool:
-        hit = self.tokens and self.tokens.cache_hit
+        hit = self.tokens.cache_hit if self.tokens else None
         return hit is not None and hit < HEALTHY_CACHE_HIT
 
 

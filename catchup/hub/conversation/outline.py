@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from catchup.hub.conversation import tips
+from catchup.hub.conversation.rows import within
 from sessions_app import rail
 from sessions_app.models import Thread
 from sessions_app.transcript.rail import ASKED, NodeKind, RailNode
@@ -39,8 +40,8 @@ class Line:
     def label(self) -> str:
         if self.node.message_kind == Kind.REPLY:
             return MARKUP.sub("", self.node.label) or "Reply"
-        if self.node.message_kind == Kind.TOOL and self.folder:
-            return self.node.label.replace(f"{self.folder}/", "")
+        if self.node.message_kind == Kind.TOOL:
+            return within(self.folder, self.node.label) or "Thinking"
         return self.node.label or "No text"
 
     @property

@@ -1,5 +1,6 @@
 """Messages as the conversation first shows them, with everything bulky still folded away."""
 
+import re
 from dataclasses import dataclass, field
 from uuid import UUID
 
@@ -49,12 +50,18 @@ class Row:
 
     @property
     def line(self) -> str:
-        text = one_line(self.entry.text, LINE_WIDTH)
-        return text.removeprefix(f"{self.folder}/") if self.folder else text
+        return within(self.folder, one_line(self.entry.text, LINE_WIDTH))
 
     @property
     def images(self) -> range:
         return range(min(sum(count for _, count in self.entry.detail.images), MAX_IMAGES))
+
+
+def within(folder: str, line: str) -> str:
+    """A line with its paths relative to the session's folder, and no `cd` to it."""
+    if not folder:
+        return line
+    return re.sub(rf"(?<![^\s\"'])(?:cd {re.escape(folder)} && |{re.escape(folder)}/(?=\w|\.))", "", line)
 
 
 def text_of(entry: Entry) -> str:

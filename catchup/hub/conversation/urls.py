@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from catchup.hub.conversation import message_views, views
 from sessions_app.api.rail import RailView
@@ -11,7 +11,7 @@ of_a_message = [
     path("exchange", message_views.exchange, name="message-exchange"),
 ]
 
-of_a_session = [
+of_a_session: list[URLPattern | URLResolver] = [
     path("messages", views.messages, name="session-messages"),
     path("changes", views.changes, name="session-changes"),
     path("outline", views.outline_header, name="session-outline"),

@@ -10,7 +10,7 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from catchup.hub.conversation import finding, outline, status, tips, window
+from catchup.hub.conversation import finding, outline, rows, status, tips, window
 from catchup.hub.conversation.query import Query
 from sessions_app import access, rail
 from sessions_app.access import caller
@@ -101,8 +101,7 @@ def find(request: HttpRequest, session_id: UUID) -> HttpResponse:
 @require_safe
 def files(request: HttpRequest, session_id: UUID) -> HttpResponse:
     thread, _ = _locate(request, session_id)
-    folder = f"{thread.session.cwd}/" if thread.session.cwd else ""
-    changed = [(fact.text.removeprefix(folder), fact) for fact in reversed(thread.facts.files_changed)]
+    changed = [(rows.within(thread.session.cwd, fact.text), fact) for fact in thread.facts.files_changed[::-1]]
     return render(request, "conversation/files.html", {"session": thread.session, "changed": changed})
 
 
@@ -148,6 +147,6 @@ def _conversation(request: HttpRequest, thread: Thread, shown: window.Window) ->
 
 
 def _origin(request: HttpRequest, session: Session) -> Session | None:
-    return (
-        session.origin_id and Session.objects.visible_to(caller(request)).filter(id=session.origin_id).first()
-    )
+    if session.origin_id is None:
+        return None
+    return Session.objects.visible_to(caller(request)).filter(id=session.origin_id).first()

@@ -40,17 +40,19 @@ def read(thread: Thread, query: Query) -> Window:
 
 def changes(thread: Thread, query: Query) -> Window:
     """What changed in the browser's window since its revision, and if asked a page of what follows it."""
-    changed, added, last = [], [], query.last
+    entries: list[Entry] = []
+    last = query.last
     if thread.revision > query.revision:
         held = thread.messages.filter(_shown(query), index__range=(query.first, query.last))
-        changed = (
+        entries += (
             held.filter(revision__gt=query.revision)
             .order_by("index")[:MAX_WINDOW]
             .entries(without=rows.FOLDED)
         )
     if query.extend and last < thread.message_count:
         added, last = _after(thread, _shown(query), last, PAGE)
-    return Window(rows.of(thread, changed + added), query.first, last)
+        entries += added
+    return Window(rows.of(thread, entries), query.first, last)
 
 
 def _shown(query: Query) -> Q:

@@ -33,7 +33,7 @@ async function goToSession(side) {
 }
 
 function openFocused() {
-  const details = focusedMessage()?.querySelector("details");
+  const details = focusedMessage()?.querySelector("details:last-of-type");
   if (!details) return false;
   details.open = !details.open;
 }
