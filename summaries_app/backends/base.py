@@ -5,8 +5,6 @@ from typing import Any
 
 from msgspec import Struct
 
-MAX_MODEL_REPLY_BYTES = 8 * 1024 * 1024
-
 
 class Choice(Struct, frozen=True, kw_only=True):
     """Everything that decides where a transcript goes and how much of it at a time."""

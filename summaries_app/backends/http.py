@@ -9,7 +9,8 @@ from typing import Any, TypeVar
 import httpx2
 import msgspec
 
-from summaries_app.backends.base import MAX_MODEL_REPLY_BYTES, Backend, Choice, ModelError
+from config import limits
+from summaries_app.backends.base import Backend, Choice, ModelError
 from summaries_app.backends.failures import explain
 
 T = TypeVar("T")
@@ -28,8 +29,7 @@ class Server(Backend):
         return (choice.url or self.default_url).rstrip("/")
 
     def destination(self, choice: Choice) -> str:
-        url = httpx2.URL(self.base(choice))
-        return f"{url.netloc.decode()}{', on the hub’s own machine' if url.host in LOOPBACK else ''}"
+        return httpx2.URL(self.base(choice)).netloc.decode()
 
     async def request(
         self, choice: Choice, path: str, into: type[T], body: dict[str, Any] | None = None
@@ -45,7 +45,7 @@ class Server(Backend):
             async with client, client.stream("POST" if body else "GET", url, json=body) as response:
                 async for part in response.aiter_bytes():
                     content += part
-                    if len(content) > MAX_MODEL_REPLY_BYTES:
+                    if len(content) > limits.MAX_MODEL_REPLY_BYTES:
                         raise ModelError("The model's reply is over the limit MAX_MODEL_REPLY_BYTES.")
         except httpx2.RequestError as error:
             message = f"The connection to {url.host} failed ({type(error).__name__})."

@@ -5,7 +5,7 @@ from django.forms.renderers import DjangoTemplates
 from django.http import QueryDict
 from msgspec.structs import asdict, replace
 
-from summaries_app.backends import BACKENDS
+from summaries_app.backends import AGENT_CLIS, BACKENDS
 from summaries_app.backends.base import Backend
 from summaries_app.configuration.environment import GENERAL, OFF, VARIABLES
 from summaries_app.configuration.models import KEY, NAME, BackendSettings, SummarySettings
@@ -46,7 +46,10 @@ class SettingsForm(forms.Form):
     default_renderer = Renderer()
 
     def __init__(self, setup: Setup, data: QueryDict | None = None) -> None:
-        super().__init__(data, initial={**asdict(setup), "key": ""}, label_suffix="")
+        shown = {
+            name: f"{value:.10g}" if type(value) is float else value for name, value in asdict(setup).items()
+        }
+        super().__init__(data, initial={**shown, "key": ""}, label_suffix="")
         self.setup = setup
         self.fields.update(_fields_of(SummarySettings, GENERAL))
         self.fields["backend"] = forms.ChoiceField(label="Back end", choices=BACKEND_CHOICES, required=False)
@@ -91,13 +94,14 @@ class SettingsForm(forms.Form):
     def _add_model(self) -> None:
         setup = self.setup
         self.fields.update(_fields_of(BackendSettings, ("model",)))
+        unnamed = "Its cheap model" if setup.backend in AGENT_CLIS else "Choose…" if setup.listed else ""
         if setup.listed and "model" not in setup.fixed:
             models = {offer.model: offer.model for offer in setup.listed}
             if setup.model not in models:
-                models = {setup.model: f"{setup.model} (not listed)" if setup.model else "Choose…", **models}
+                models = {setup.model: f"{setup.model} (not listed)" if setup.model else unnamed, **models}
             self.fields["model"].widget = forms.Select(choices=list(models.items()))
         else:
-            self.fields["model"].widget.attrs["list"] = "built-in-models"
+            self.fields["model"].widget.attrs |= {"list": "built-in-models", "placeholder": unnamed}
         efforts = setup.efforts_of(setup.model)
         unchosen = "The model’s default" if efforts else "—"
         shown = dict.fromkeys([*efforts, *([setup.effort] if setup.effort else [])])

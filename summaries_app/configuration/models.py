@@ -1,6 +1,11 @@
 """What admins choose on the settings page."""
 
+import re
+from contextlib import suppress
+
+import httpx2
 from django.contrib.postgres.fields import ArrayField
+from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
 
@@ -8,12 +13,17 @@ from sessions_app.models.fields import StructField
 
 # A model or effort becomes an argument of a CLI, where a leading dash would make it an option.
 NAME = RegexValidator(r"\A[^\s\0-][^\r\n\0]*\Z", "Enter one line that does not start with a dash.")
-# Django's URLValidator refuses a host with no dot, such as a Compose service.
-URL = RegexValidator(
-    r"\Ahttps?://([\w.-]+|\[[0-9a-fA-F:]+\])(:[0-9]{1,5})?(/[^\s?#]*)?\Z",
-    "Enter an http or https address, with no password or query in it.",
-)
 KEY = RegexValidator(r"\A[!-~]+\Z", "A key has only ASCII characters, and no spaces.")
+
+
+def validate_url(text: str) -> None:
+    """Django's own validator refuses a host with no dot, such as a Compose service."""
+    with suppress(httpx2.InvalidURL, UnicodeError):
+        url = httpx2.URL(text)
+        is_plain = not (url.userinfo or re.search(r"[\s?#]", text))
+        if url.scheme in ("http", "https") and url.host and (url.port or 0) in range(2**16) and is_plain:
+            return
+    raise ValidationError("Enter an http or https address, with no password or query in it.")
 
 
 def between(least: float, most: float) -> list[MinValueValidator | MaxValueValidator]:
@@ -57,7 +67,7 @@ class BackendSettings(models.Model):
     backend = models.CharField(max_length=20, primary_key=True)
     model = models.CharField(max_length=200, blank=True, validators=[NAME])
     efforts = models.JSONField(default=dict)  # by model
-    url = models.CharField("URL", max_length=500, blank=True, validators=[URL])
+    url = models.CharField("URL", max_length=500, blank=True, validators=[validate_url])
     sealed_key = models.TextField(blank=True)
     command = models.CharField(max_length=4000, blank=True)
     allowed_models = ArrayField(models.TextField(), default=list)

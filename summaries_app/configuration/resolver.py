@@ -41,7 +41,7 @@ def resolve(*, owner: Person, agent: str, cwd: str = "", model: str = "", effort
 def overrides() -> dict[str, list[str]]:
     """The models that an opening may ask for, each with its efforts. The usual model comes first."""
     setup = load()
-    return _allowed(setup) if setup.backend in BACKENDS else {}
+    return _allowed(_with_model(setup)) if setup.backend in BACKENDS else {}
 
 
 def choose(
@@ -52,7 +52,7 @@ def choose(
         raise NoModel(f"No model is set up. {where}")
     if not setup.backend:
         setup = _default(setup, owner, agent, cwd)
-    setup = _overridden(setup, model, effort)
+    setup = _overridden(_with_model(setup), model, effort)
     _check(setup)
     choice = setup.as_choice()
     return replace(choice, destination=BACKENDS[setup.backend].destination(choice))
@@ -71,10 +71,18 @@ def _default(setup: Setup, owner: Person, agent: str, cwd: str) -> Setup:
             f"This project chooses a provider for {cli.label} in {path.name}, which a summary would not use. "
             + HOW_TO_ADD
         )
+    return replace(setup, backend=cli.name)
+
+
+def _with_model(setup: Setup) -> Setup:
+    """A CLI for which no model is named runs on a cheap one."""
+    cli = AGENT_CLIS.get(setup.backend)
+    if setup.model or not cli:
+        return setup
     if not (model := cli.cheap_model()):
         raise UnusableSetting(f"{cli.label} is not set up with a provider and a model. {HOW_TO_ADD}")
-    cheapest = any(offer.model == model and "low" in offer.efforts for offer in cli.built_in)
-    return replace(setup, backend=cli.name, model=model, effort="low" if cheapest else "")
+    takes_low = any(offer.model == model and "low" in offer.efforts for offer in setup.offers)
+    return replace(setup, model=model, effort=setup.effort or ("low" if takes_low else ""))
 
 
 def _allowed(setup: Setup) -> dict[str, list[str]]:

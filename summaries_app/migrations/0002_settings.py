@@ -2,51 +2,151 @@
 
 import django.contrib.postgres.fields
 import django.core.validators
-import sessions_app.models.fields
 from django.db import migrations, models
+
+import sessions_app.models.fields
+import summaries_app.configuration.models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('summaries_app', '0001_initial'),
+        ("summaries_app", "0001_initial"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='BackendSettings',
+            name="BackendSettings",
             fields=[
-                ('backend', models.CharField(max_length=20, primary_key=True, serialize=False)),
-                ('model', models.CharField(blank=True, max_length=200, validators=[django.core.validators.RegexValidator('\\A[^\\s\\0-][^\\r\\n\\0]*\\Z', 'Enter one line that does not start with a dash.')])),
-                ('efforts', models.JSONField(default=dict)),
-                ('url', models.CharField(blank=True, max_length=500, validators=[django.core.validators.RegexValidator('\\Ahttps?://([\\w.-]+|\\[[0-9a-fA-F:]+\\])(:[0-9]{1,5})?(/[^\\s?#]*)?\\Z', 'Enter an http or https address, with no password or query in it.')], verbose_name='URL')),
-                ('sealed_key', models.TextField(blank=True)),
-                ('command', models.CharField(blank=True, max_length=4000)),
-                ('allowed_models', django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), default=list, size=None)),
-                ('allowed_efforts', django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), default=list, size=None)),
-                ('listed', sessions_app.models.fields.StructField('summaries_app.backends.base.Offers', default=list)),
-                ('listed_url', models.TextField(blank=True)),
+                ("backend", models.CharField(max_length=20, primary_key=True, serialize=False)),
+                (
+                    "model",
+                    models.CharField(
+                        blank=True,
+                        max_length=200,
+                        validators=[
+                            django.core.validators.RegexValidator(
+                                "\\A[^\\s\\0-][^\\r\\n\\0]*\\Z",
+                                "Enter one line that does not start with a dash.",
+                            )
+                        ],
+                    ),
+                ),
+                ("efforts", models.JSONField(default=dict)),
+                (
+                    "url",
+                    models.CharField(
+                        blank=True,
+                        max_length=500,
+                        validators=[summaries_app.configuration.models.validate_url],
+                        verbose_name="URL",
+                    ),
+                ),
+                ("sealed_key", models.TextField(blank=True)),
+                ("command", models.CharField(blank=True, max_length=4000)),
+                (
+                    "allowed_models",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(), default=list, size=None
+                    ),
+                ),
+                (
+                    "allowed_efforts",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(), default=list, size=None
+                    ),
+                ),
+                (
+                    "listed",
+                    sessions_app.models.fields.StructField(
+                        "summaries_app.backends.base.Offers", default=list
+                    ),
+                ),
+                ("listed_url", models.TextField(blank=True)),
             ],
             options={
-                'verbose_name_plural': 'back end settings',
+                "verbose_name_plural": "back end settings",
             },
         ),
         migrations.CreateModel(
-            name='SummarySettings',
+            name="SummarySettings",
             fields=[
-                ('id', models.PositiveSmallIntegerField(default=1, primary_key=True, serialize=False)),
-                ('backend', models.CharField(blank=True, max_length=20)),
-                ('chunk_chars', models.PositiveIntegerField(default=24000, validators=[django.core.validators.MinValueValidator(500), django.core.validators.MaxValueValidator(1000000)], verbose_name='chunk size')),
-                ('concurrency', models.PositiveSmallIntegerField(default=4, validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(32)])),
-                ('timeout', models.FloatField(default=120, validators=[django.core.validators.MinValueValidator(0.1), django.core.validators.MaxValueValidator(3600)])),
-                ('hub_usd', models.FloatField(blank=True, default=20, null=True, validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(1000000)], verbose_name='dollars for the hub')),
-                ('person_usd', models.FloatField(blank=True, default=5, null=True, validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(1000000)], verbose_name='dollars a person')),
-                ('hub_tokens', models.PositiveBigIntegerField(blank=True, default=20000000, null=True, verbose_name='tokens for the hub')),
-                ('person_tokens', models.PositiveBigIntegerField(blank=True, default=5000000, null=True, verbose_name='tokens a person')),
+                ("id", models.PositiveSmallIntegerField(default=1, primary_key=True, serialize=False)),
+                ("backend", models.CharField(blank=True, max_length=20)),
+                (
+                    "chunk_chars",
+                    models.PositiveIntegerField(
+                        default=24000,
+                        validators=[
+                            django.core.validators.MinValueValidator(500),
+                            django.core.validators.MaxValueValidator(1000000),
+                        ],
+                        verbose_name="chunk size",
+                    ),
+                ),
+                (
+                    "concurrency",
+                    models.PositiveSmallIntegerField(
+                        default=4,
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(32),
+                        ],
+                    ),
+                ),
+                (
+                    "timeout",
+                    models.FloatField(
+                        default=120,
+                        validators=[
+                            django.core.validators.MinValueValidator(0.1),
+                            django.core.validators.MaxValueValidator(3600),
+                        ],
+                    ),
+                ),
+                (
+                    "hub_usd",
+                    models.FloatField(
+                        blank=True,
+                        default=20,
+                        null=True,
+                        validators=[
+                            django.core.validators.MinValueValidator(0),
+                            django.core.validators.MaxValueValidator(1000000),
+                        ],
+                        verbose_name="dollars for the hub",
+                    ),
+                ),
+                (
+                    "person_usd",
+                    models.FloatField(
+                        blank=True,
+                        default=5,
+                        null=True,
+                        validators=[
+                            django.core.validators.MinValueValidator(0),
+                            django.core.validators.MaxValueValidator(1000000),
+                        ],
+                        verbose_name="dollars a person",
+                    ),
+                ),
+                (
+                    "hub_tokens",
+                    models.PositiveBigIntegerField(
+                        blank=True, default=20000000, null=True, verbose_name="tokens for the hub"
+                    ),
+                ),
+                (
+                    "person_tokens",
+                    models.PositiveBigIntegerField(
+                        blank=True, default=5000000, null=True, verbose_name="tokens a person"
+                    ),
+                ),
             ],
             options={
-                'verbose_name_plural': 'summary settings',
-                'constraints': [models.CheckConstraint(condition=models.Q(('id', 1)), name='one_row_of_summary_settings')],
+                "verbose_name_plural": "summary settings",
+                "constraints": [
+                    models.CheckConstraint(condition=models.Q(("id", 1)), name="one_row_of_summary_settings")
+                ],
             },
         ),
     ]

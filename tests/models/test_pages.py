@@ -56,6 +56,7 @@ def test_one_back_ends_key_does_not_reach_another(owner, form):
     [
         {"timeout": 0},
         {"url": "http://me:pw@host"},
+        {"url": "http://127.0.0.1:99999"},
         {"model": "a\0"},
         {"backend": "x"},
         {"hub_tokens": 10**30},

@@ -63,6 +63,7 @@ def test_a_provider_that_only_the_project_sets_is_not_passed_over(resolve, machi
     ("agent", "name", "content", "cause"),
     [
         ("claude", ".claude/settings.json", '{"env": ', "cannot be read"),
+        ("claude", ".claude/settings.json", '{"env": []}', "cannot be read"),
         ("codex", ".codex/config.toml", 'cli_auth_credentials_store = "keyring"', "keyring"),
         ("pi", ".pi/agent/extensions/proxy.ts", 'pi.registerProvider("local", {})', "extension"),
         ("copilot", ".copilot/providers.json", "{}", "providers"),
@@ -106,6 +107,12 @@ def test_an_unusable_variable_is_named_and_nothing_is_substituted(resolve, machi
         machine.setenv(f"CATCHUP_MODEL{suffix}", value)
     with pytest.raises(UnusableSetting, match=named):
         resolve()
+
+
+def test_a_cli_chosen_with_no_model_serves_everyone_on_its_cheap_one(resolve, machine, teammate):
+    machine.install("claude")
+    machine.setenv("CATCHUP_MODEL_BACKEND", "claude")
+    assert resolve("codex", owner=teammate.person).model == "haiku"
 
 
 def test_none_turns_the_default_off(resolve, machine):

@@ -23,8 +23,6 @@ from summaries_app import spend
 from summaries_app.backends.base import ModelError
 from summaries_app.configuration.resolver import NoModel, UnusableSetting
 
-MAX_QUESTION_CHARS = 4000
-
 
 class ToolListing(Struct, rename="camel"):
     name: str
@@ -42,13 +40,17 @@ class OverseerIdentity(Struct, rename="camel"):
 
 class Question(Input):
     question = serializers.CharField(
-        max_length=MAX_QUESTION_CHARS,
+        max_length=limits.MAX_QUESTION_CHARS,
         error_messages={"max_length": "This is over the limit MAX_QUESTION_CHARS ({max_length})."},
     )
 
 
 class ConvoTurn(Question):
-    answer = serializers.CharField(allow_blank=True)
+    answer = serializers.CharField(
+        allow_blank=True,
+        max_length=limits.MAX_CONVO_TURN_CHARS,
+        error_messages={"max_length": "This is over the limit MAX_CONVO_TURN_CHARS ({max_length})."},
+    )
     relatedSessionId = serializers.UUIDField(required=False)
     quotedSessionIds = serializers.ListField(
         child=serializers.UUIDField(),

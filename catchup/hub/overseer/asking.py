@@ -13,6 +13,7 @@ from msgspec import Struct
 from catchup.hub.overseer import scope as scopes
 from catchup.hub.overseer.notes import Notes
 from catchup.hub.overseer.tools import TOOLS, Tool
+from config import limits
 from events_app.exchanges import record_exchange
 from sessions_app.models import Person
 from sessions_app.transcript.masking import mask
@@ -23,7 +24,6 @@ from summaries_app.ledger import anchors
 from summaries_app.ledger.prompt import RECORD_IS_DATA, fence, object_schema
 from summaries_app.models import Spend
 
-MAX_OVERSEER_ROUNDS = 5
 ANSWER_CHARS = 8000
 # Run before the first round, so that the commonest questions take one call.
 OPENING = ("query_inbox", "list_active_workers")
@@ -69,7 +69,7 @@ def ask(person: Person, question: str, wanted: Callable[[], bool]) -> Exchange:
     question, notes, used = mask(question), Notes(choice.chunk_chars), list(OPENING)
     for name in OPENING:
         notes.add(name, TOOLS[name]().run(scope))
-    for rounds_left in reversed(range(MAX_OVERSEER_ROUNDS)):
+    for rounds_left in reversed(range(limits.MAX_OVERSEER_ROUNDS)):
         prompt = _prompt(question, notes, may_look=rounds_left > 0)
         reply = spend.call(choice, prompt, person=person, purpose=Spend.Purpose.OVERSEER, wanted=wanted)
         try:
@@ -89,9 +89,7 @@ def ask(person: Person, question: str, wanted: Callable[[], bool]) -> Exchange:
             payload = msgspec.to_builtins(exchange)
             record_exchange(person=person, question=question, payload=payload, quoted_session_ids=read)
             return exchange
-    raise ModelError(
-        f"The model gave no answer within the limit MAX_OVERSEER_ROUNDS ({MAX_OVERSEER_ROUNDS})."
-    )
+    raise ModelError("The model gave no answer within the limit MAX_OVERSEER_ROUNDS.")
 
 
 def _prompt(question: str, notes: Notes, *, may_look: bool) -> Prompt:

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
-from urllib.parse import urlsplit
 
 import msgspec
 
@@ -116,13 +115,13 @@ def _json_with_comments(text: str) -> Any:
     return json.loads(re.sub(r'(?s)("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/', r"\1", text).strip() or "{}")
 
 
-def read_config(path: Path, parse: Callable[[str], Any] = _json_with_comments) -> dict[str, Any]:
+def read_config(path: Path, into: type[T], parse: Callable[[str], Any] = _json_with_comments) -> T:
     """One that cannot be read may name a provider, so nothing is sent until it can."""
     try:
-        return dict(parse(path.read_text(encoding="utf-8-sig")))
+        return msgspec.convert(parse(path.read_text(encoding="utf-8-sig")), into)
     except FileNotFoundError:
-        return {}
-    except (OSError, TypeError, ValueError):
+        return msgspec.convert({}, into)
+    except (OSError, ValueError):
         raise UnusableSetting(f"{path} cannot be read, so the provider it sets is unknown.") from None
 
 
@@ -135,7 +134,9 @@ def link(names: Iterable[str], source: Path, folder: Path) -> None:
 
 
 def host(url: str) -> str:
-    return urlsplit(url).netloc.rpartition("@")[2] or "a custom address"
+    return (
+        url.partition("://")[2].partition("/")[0].partition("?")[0].rpartition("@")[2] or "a custom address"
+    )
 
 
 def is_on(value: object) -> bool:

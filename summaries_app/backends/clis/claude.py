@@ -22,6 +22,10 @@ VARIABLES = {
 CLOUDS = {"BEDROCK": "Amazon Bedrock", "VERTEX": "Google Vertex AI", "FOUNDRY": "Microsoft Foundry"}
 
 
+class _Settings(Struct):
+    env: dict[str, Any] = {}
+
+
 class _Result(Struct):
     type: Literal["result"]
     result: str = ""
@@ -63,12 +67,12 @@ class Claude(base.Cli):
         return "haiku"
 
     def provider(self, choice: Choice) -> str:
-        settings = base.read_config(base.config_folder("CLAUDE_CONFIG_DIR", ".claude") / "settings.json")
-        variables = {**process.inherited(self.own_variables), **(settings.get("env") or {})}
+        path = base.config_folder("CLAUDE_CONFIG_DIR", ".claude") / "settings.json"
+        variables = {**process.inherited(self.own_variables), **base.read_config(path, _Settings).env}
         for name, value in variables.items():
             if (cloud := name.removeprefix("CLAUDE_CODE_USE_")) in CLOUDS and base.is_on(value):
                 return CLOUDS[cloud]
-        provider = base.host(url) if (url := variables.get("ANTHROPIC_BASE_URL")) else "Anthropic"
+        provider = base.host(str(url)) if (url := variables.get("ANTHROPIC_BASE_URL")) else "Anthropic"
         return f"{provider} with ANTHROPIC_API_KEY" if variables.get("ANTHROPIC_API_KEY") else provider
 
     async def complete(self, choice: Choice, prompt: Prompt) -> Reply:

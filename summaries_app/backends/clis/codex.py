@@ -141,7 +141,7 @@ def _home() -> Path:
 
 
 def _config() -> dict[str, Any]:
-    config = base.read_config(_home() / "config.toml", tomllib.loads)
+    config = base.read_config(_home() / "config.toml", dict, tomllib.loads)
     return {**config, **config.get("profiles", {}).get(config.get("profile"), {})}
 
 

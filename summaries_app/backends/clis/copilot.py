@@ -89,7 +89,7 @@ def _own_provider() -> str:
 
 
 def _isolate(folder: Path) -> dict[str, str]:
-    config = base.read_config(_home() / "config.json")
+    config = base.read_config(_home() / "config.json", dict)
     home = folder / ".copilot"
     home.mkdir()
     (home / "config.json").write_text(json.dumps({key: config[key] for key in config if SIGN_IN.search(key)}))

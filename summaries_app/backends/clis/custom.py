@@ -17,7 +17,7 @@ class Custom(Backend):
     efforts = ("low", "medium", "high")
 
     def destination(self, choice: Choice) -> str:
-        return f"the command {Path(_command(choice)[0]).name}, on the hub’s own machine"
+        return f"the command {Path(_command(choice)[0]).name}"
 
     async def complete(self, choice: Choice, prompt: Prompt) -> Reply:
         command = _command(choice)

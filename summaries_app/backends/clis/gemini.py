@@ -3,6 +3,7 @@
 import json
 import re
 from pathlib import Path
+from typing import Any
 
 from msgspec import Struct, field
 
@@ -20,6 +21,14 @@ ISOLATED = {
 }
 DENY_TOOLS = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n'
 ASSIGNMENT = re.compile(r"""(?m)^[ \t]*(?:export )?(\w+)[ \t]*=[ \t]*["']?([^"'\s]*)""")
+
+
+class _Security(Struct):
+    auth: dict[str, Any] = {}
+
+
+class _Settings(Struct):
+    security: _Security = field(default_factory=_Security)
 
 
 class _Tokens(Struct):
@@ -97,8 +106,8 @@ class Gemini(base.Cli):
 
     def _variables(self) -> dict[str, str]:
         """Gemini also takes them from the first of two files in its home."""
-        files = (base.read_config(_home() / name, ASSIGNMENT.findall) for name in (".gemini/.env", ".env"))
-        saved = next(filter(None, files), {})
+        files = (base.read_config(_home() / name, dict, _assignments) for name in (".gemini/.env", ".env"))
+        saved: dict[str, str] = next(filter(None, files), {})
         own = {name: value for name, value in saved.items() if self.own_variables.fullmatch(name)}
         return {**own, **process.inherited(self.own_variables)}
 
@@ -111,9 +120,13 @@ class Gemini(base.Cli):
         return {**self._variables(), "GEMINI_CLI_HOME": str(folder), "GEMINI_CLI_NO_RELAUNCH": "true"}
 
 
+def _assignments(text: str) -> dict[str, str]:
+    return dict(ASSIGNMENT.findall(text))
+
+
 def _home() -> Path:
     return base.config_folder("GEMINI_CLI_HOME", "")
 
 
-def _sign_in_method() -> dict[str, str]:
-    return base.read_config(_home() / ".gemini/settings.json").get("security", {}).get("auth", {})
+def _sign_in_method() -> dict[str, Any]:
+    return base.read_config(_home() / ".gemini/settings.json", _Settings).security.auth

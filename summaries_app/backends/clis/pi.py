@@ -14,6 +14,19 @@ ISOLATED = (
 CHEAP = {"anthropic": "claude-haiku-4-5", "openai": "gpt-5-mini", "google": "gemini-flash-latest"}
 
 
+class _Settings(Struct, rename="camel"):
+    default_provider: str = ""
+    default_model: str = ""
+
+
+class _Provider(Struct, rename="camel"):
+    base_url: str = ""
+
+
+class _Models(Struct):
+    providers: dict[str, _Provider] = {}
+
+
 class _Usage(Struct, rename="camel"):
     input: int = 0
     output: int = 0
@@ -56,9 +69,9 @@ class Pi(base.Cli):
     routing = ("defaultProvider",)
 
     def cheap_model(self) -> str:
-        settings = base.read_config(_home() / "settings.json")
-        provider = settings.get("defaultProvider", "")
-        model = CHEAP.get(provider) or settings.get("defaultModel")
+        settings = base.read_config(_home() / "settings.json", _Settings)
+        provider = settings.default_provider
+        model = CHEAP.get(provider) or settings.default_model
         return f"{provider}/{model}" if provider and model else ""
 
     def provider(self, choice: Choice) -> str:
@@ -72,7 +85,7 @@ class Pi(base.Cli):
                 raise UnusableSetting(
                     f"Pi reaches {name} through an extension, and summaries run without them."
                 )
-        url = base.read_config(_home() / "models.json").get("providers", {}).get(name, {}).get("baseUrl")
+        url = base.read_config(_home() / "models.json", _Models).providers.get(name, _Provider()).base_url
         return base.host(url) if url else name
 
     async def complete(self, choice: Choice, prompt: Prompt) -> Reply:

@@ -14,7 +14,8 @@ from typing import IO
 
 from msgspec import Struct
 
-from summaries_app.backends.base import MAX_MODEL_REPLY_BYTES, ModelError
+from config import limits
+from summaries_app.backends.base import ModelError
 
 # The working folder. The collector drops any session that ran in one whose name starts `catchup-summary-`.
 WORK = "catchup-summary-work"
@@ -76,7 +77,7 @@ async def _read(pipe: IO[bytes] | None) -> str:
     transport, _ = await loop.connect_read_pipe(lambda: asyncio.StreamReaderProtocol(stream), pipe)
     with closing(transport):
         try:
-            await stream.readexactly(MAX_MODEL_REPLY_BYTES + 1)
+            await stream.readexactly(limits.MAX_MODEL_REPLY_BYTES + 1)
         except asyncio.IncompleteReadError as end:
             return end.partial.decode(errors="replace")
     raise ModelError("The command's output is over the limit MAX_MODEL_REPLY_BYTES.")
