@@ -1,3 +1,4 @@
+import json
 import os
 import pty
 import subprocess
@@ -10,6 +11,16 @@ import msgspec
 
 from sessions_app import protocol
 from tests.hub import CATCHUP
+from tests.transcripts.claude import Claude
+
+
+def data(member, *arguments):
+    return json.loads(member.run(*arguments, "--json").stdout)
+
+
+def work(**fields):
+    transcript = Claude(**fields).prompt("Fix the [bold]basket[/bold] total").edit("/srv/shop/basket.py")
+    return transcript.shell("pytest", "1 failed", exit_code=1).reply("Should I round up or round down?")
 
 
 def session_of(member, transcript):

@@ -9,6 +9,11 @@ from catchup.client.errors import Exit
 from tests.client.helpers import Proxy, session_of, texts
 from tests.hub import free_port, run
 from tests.transcripts.claude import Claude
+from tests.transcripts.codex import Codex
+from tests.transcripts.copilot import Copilot
+from tests.transcripts.gemini import Gemini
+from tests.transcripts.opencode import OpenCode
+from tests.transcripts.pi import Pi
 
 
 @pytest.fixture
@@ -160,3 +165,14 @@ def test_the_hubs_own_summary_calls_are_left_out_but_not_a_session_that_mentions
 def test_a_push_that_cannot_start_says_why(member, environment, code, cause):
     done = member.run("push", check=False, **environment)
     assert (done.returncode, cause in done.stderr) == (code, True)
+
+
+def test_every_format_is_told_from_its_content(member, tmp_path):
+    transcripts = [each().prompt("Hello").reply("Hi") for each in (Codex, Copilot, Gemini, OpenCode, Pi)]
+    for number, transcript in enumerate(transcripts):
+        path = transcript.save(tmp_path / "written")
+        path.rename(tmp_path / f"{number}{path.suffix}")
+    transcripts.append(Gemini().prompt("Hello").reply("Hi"))
+    transcripts[-1].save_whole(tmp_path)
+    member.run("push", tmp_path)
+    assert [texts(member, each) for each in transcripts] == [["Hello", "Hi"]] * len(transcripts)

@@ -1,6 +1,5 @@
 import json
 import re
-import signal
 import subprocess
 import sys
 
@@ -8,21 +7,10 @@ import pytest
 
 from catchup.client import terminal
 from catchup.client.errors import Exit
-from tests.client.helpers import on_a_terminal, running
+from tests.client.helpers import data, on_a_terminal, work
 from tests.hub import clean_environment, run
-from tests.standin import HANG
-from tests.transcripts.claude import Claude
 
 HOSTILE = "a\x1b]0;title\x07b\x1b[2Jc\x9b31md\x08\re\u202ef\x1b]52;c;eA=="
-
-
-def data(member, *arguments):
-    return json.loads(member.run(*arguments, "--json").stdout)
-
-
-def work(**fields):
-    transcript = Claude(**fields).prompt("Fix the [bold]basket[/bold] total").edit("/srv/shop/basket.py")
-    return transcript.shell("pytest", "1 failed", exit_code=1).reply("Should I round up or round down?")
 
 
 def test_text_loses_all_that_could_drive_a_terminal():
@@ -60,27 +48,6 @@ def test_an_unknown_or_ambiguous_prefix_is_explained(member):
         _CATCHUP_COMPLETE="complete_bash", COMP_WORDS=f"catchup show {ids[0][:6]}", COMP_CWORD="2"
     )
     assert completed.stdout.split() == [ids[0]]
-
-
-def test_show_folds_and_moves_the_cursor_only_for_a_reader(member, model):
-    prefix = member.push(work())[:8]
-    stored = member.run("show", prefix, "--no-fold").stdout
-    assert "basket.py" in stored and "failed pytest" in stored and not model.calls
-    assert re.search(r"Now\n  Noted: .*round down", member.run("show", prefix).stdout)
-    assert data(member, "show", prefix)["sinceLastSeen"]
-    assert "Since you last looked" in on_a_terminal(member.environment, "show", prefix)
-    assert not data(member, "show", prefix)["sinceLastSeen"]
-
-
-def test_interrupting_show_cancels_the_fold(member, model):
-    model.script(HANG)
-    session_id = member.push(work())
-    with running(member.environment, "show", session_id) as show:
-        [call] = model.wait_for(1)
-        show.send_signal(signal.SIGTERM)
-        assert show.wait() == 130
-    # Sooner than the lease would lapse.
-    assert call.closed.wait(9)
 
 
 def test_a_message_is_pinned_by_its_number_and_unpinned_by_a_prefix(member):

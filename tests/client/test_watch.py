@@ -1,6 +1,12 @@
+import sqlite3
+from contextlib import closing
+
+import zstandard
+
 from tests.client.helpers import Proxy, running, session_of, texts
 from tests.hub import wait_for
 from tests.transcripts.claude import Claude
+from tests.transcripts.opencode import OpenCode
 
 # Shorter than the minute after which a scan would find a change anyway.
 SECONDS = 40
@@ -46,3 +52,23 @@ def test_a_hub_that_has_lost_its_data_gets_every_file_again(hub, member, tmp_pat
         proxy.member = restored = hub.person()
         live.reply("Two").save(tmp_path)
         wait_for(lambda: texts(restored, live) == ["One", "Two"] and texts(restored, idle), SECONDS)
+
+
+def test_a_live_database_is_followed_through_its_log_and_each_change_is_sent_once(member):
+    folder, first, second = (
+        member.home / ".local/share/opencode",
+        OpenCode().prompt("One"),
+        OpenCode().prompt("Idle"),
+    )
+    folder.mkdir(parents=True)
+    (folder / "auth.json").write_text("{")
+    with closing(sqlite3.connect(folder / "opencode.db", isolation_level=None)) as db, Proxy(member) as proxy:
+        db.execute("pragma journal_mode = wal")
+        first.store_in(db), second.store_in(db)
+        with running(proxy.environment, "push", "--watch"):
+            wait_for(lambda: texts(member, first) and texts(member, second))
+            first.reply("Two").store_in(db)
+            wait_for(lambda: texts(member, first) == ["One", "Two"], SECONDS)
+        sent = b"".join(zstandard.decompress(piece.data) for piece in proxy.pieces)
+        assert (sent.count(b'"One"'), sent.count(b'"Idle"')) == (1, 1)
+        assert member.run("push").stdout == "Nothing new to upload.\n"

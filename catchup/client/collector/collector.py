@@ -99,7 +99,7 @@ class Collector:
 
     def _source(self, root: Root, path: str) -> Source | None:
         readers, named = root.readers_for(path), root.named and path == root.path
-        if not readers or (not named and (path == root.path or discovery.has_better_twin(path))):
+        if not readers or (not named and discovery.has_better_twin(path)):
             return None
         try:
             shape = Shape.of(path)

@@ -33,7 +33,9 @@ class Root:
         if path == self.path:
             return list(self._patterns)
         name = plain_name(path.rpartition(os.sep)[2])
-        return [reader for reader, pattern in self._patterns.items() if pattern.match(name)]
+        matching = [reader for reader, pattern in self._patterns.items() if pattern.match(name)]
+        # In a folder of the user's own, such as one of exports, a name says nothing of the agent.
+        return list(self._patterns) if matching and self.named else matching
 
 
 def agent_roots() -> list[Root]:

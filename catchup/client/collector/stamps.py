@@ -24,7 +24,7 @@ class Shape(NamedTuple):
     def of(cls, path: str) -> "Shape":
         found = Path(path).stat()
         shape = cls(found.st_size, found.st_mtime_ns, str(found.st_ino))
-        if path.endswith(".db"):
+        if not path.endswith((".jsonl", ".json")):
             # SQLite leaves the database itself alone until a checkpoint. Merely reading makes an empty log.
             with suppress(FileNotFoundError):
                 log = Path(f"{path}-wal").stat()

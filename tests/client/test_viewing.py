@@ -1,9 +1,55 @@
-import asyncio
+"""`catchup show` and `catchup mcp`, on a hub with a model."""
 
+import asyncio
+import re
+import signal
+
+import pytest
 from mcp import Client, StdioServerParameters
 
-from tests.hub import CATCHUP
+from tests.client.helpers import data, on_a_terminal, running, work
+from tests.hub import CATCHUP, Hub
+from tests.standin import HANG, StandIn
 from tests.transcripts.claude import Claude
+
+
+@pytest.fixture(scope="module")
+def standin():
+    with StandIn() as standin:
+        yield standin
+
+
+@pytest.fixture(scope="module")
+def hub(tmp_path_factory, standin):
+    with Hub(tmp_path_factory.mktemp("hub"), **standin.environment) as hub:
+        yield hub
+
+
+@pytest.fixture
+def model(standin):
+    standin.calls.clear()
+    return standin
+
+
+def test_show_folds_and_moves_the_cursor_only_for_a_reader(member, model):
+    prefix = member.push(work())[:8]
+    stored = member.run("show", prefix, "--no-fold").stdout
+    assert "basket.py" in stored and "failed pytest" in stored and not model.calls
+    assert re.search(r"Now\n  Noted: .*round down", member.run("show", prefix).stdout)
+    assert data(member, "show", prefix)["sinceLastSeen"]
+    assert "Since you last looked" in on_a_terminal(member.environment, "show", prefix)
+    assert not data(member, "show", prefix)["sinceLastSeen"]
+
+
+def test_interrupting_show_cancels_the_fold(member, model):
+    model.script(HANG)
+    session_id = member.push(work())
+    with running(member.environment, "show", session_id) as show:
+        [call] = model.wait_for(1)
+        show.send_signal(signal.SIGTERM)
+        assert show.wait() == 130
+    # Sooner than the lease would lapse.
+    assert call.closed.wait(9)
 
 
 def test_an_agent_catches_up_on_what_its_person_may_see_with_no_model_call(hub, member, model):
