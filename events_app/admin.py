@@ -57,9 +57,9 @@ class SessionFilter(admin.RelatedFieldListFilter):
 
     include_empty_choice = False
 
-    def field_choices(self, field: Any, request: HttpRequest, model_admin: Any) -> list[tuple[Any, str]]:
+    def field_choices(self, field: Any, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
         recent = Session.objects.visible_to(caller(request)).listed()[:RECENT_SESSIONS]
-        return [(session.id, str(session)[:40]) for session in recent]
+        return [(str(session.id), str(session)[:40]) for session in recent]
 
     def has_output(self) -> bool:
         # A filter with no choices to show would not be applied either.
@@ -72,7 +72,7 @@ class EventAdmin(admin.ModelAdmin):
     list_filter = [TypeFilter, "provenance", SourceFilter, "at", "attention", ("session", SessionFilter)]
     search_fields = ["summary"]
     search_help_text = "Words in the summary, the start of an idempotency key, or a session's id."
-    fields = readonly_fields = [
+    fields = [
         "at",
         "event_type",
         "provenance",

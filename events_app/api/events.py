@@ -48,7 +48,7 @@ class NewEvent(Input):
     sourceId = serializers.CharField(required=False, max_length=200)
     eventType = serializers.RegexField(r"^[a-z][a-z0-9_.:-]*$", max_length=64)
     summary = serializers.CharField(max_length=limits.MAX_EVENT_SUMMARY_CHARS)
-    idempotencyKey = serializers.CharField(max_length=200)
+    idempotencyKey = serializers.CharField(max_length=limits.MAX_EVENT_KEY_CHARS)
     ts = IdField(required=False, help_text="When it happened, in epoch milliseconds.")
     payload = serializers.DictField(default=dict)
 
@@ -69,8 +69,8 @@ class NewEvent(Input):
 
     def validate_payload(self, value: dict[str, Any]) -> dict[str, Any]:
         text = msgspec.json.encode(value)
-        if len(text) > limits.MAX_OUTPUT_CHARS:
-            raise OverLimit("MAX_OUTPUT_CHARS")
+        if len(text) > limits.MAX_EVENT_PAYLOAD_BYTES:
+            raise OverLimit("MAX_EVENT_PAYLOAD_BYTES")
         if text.count(b"[") + text.count(b"{") > limits.MAX_NESTING:
             raise OverLimit("MAX_NESTING")
         if rb"\u0000" in text.replace(rb"\\", b""):

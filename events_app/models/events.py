@@ -82,7 +82,7 @@ class EventQuerySet(models.QuerySet["Event"]):
         events = self.order_by("-id") if after is None else self.filter(id__gt=after).order_by("id")
         if before is not None:
             events = events.filter(id__lt=before)
-        rows = list(events.select_related("actor")[: limit + 1])
+        rows: list[Event] = list(events.select_related("actor")[: limit + 1])
         return Page(rows[:limit], len(rows) > limit)
 
     def capped_count(self) -> int:

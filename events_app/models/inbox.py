@@ -44,7 +44,7 @@ class ItemQuerySet(models.QuerySet["Item"]):
             output_field=models.TextField(),
         )
         return (
-            self.filter(visible_to(person, "session__"))
+            self.filter(visible_to(person, "session__"))  # type: ignore[no-redef]
             .alias(mark=FilteredRelation("marks", condition=Q(marks__person=person)))
             .annotate(status=status, snoozed_until=F("mark__snoozed_until"))
             .select_related("session")

@@ -124,7 +124,8 @@ HARMLESS = _any_of(
 )
 RECOVERY = _any_of(
     r"^(?:fixed|resolved|solved)|(?:now|is|are|it's|that's) (?:fixed|resolved|solved)|instead|did the trick",
-    r"(?<!n't )(?<!not )(?:fixed|resolved|solved) (?:it|that|this|by)|worked around|succeeded|turn(?:s|ed) out",
+    r"(?<!n't )(?<!not )(?:fixed|resolved|solved) (?:it|that|this|by)",
+    r"worked around|succeeded|turn(?:s|ed) out",
     r"so i (?:used|wrote|switched|added|built|implemented|went|fell|ran|created|made(?! no)|mocked|stubbed)",
     r"(?:tests?|suite|build|checks?|everything|all \d+) (?:now |is |are |all )*(?:pass(?:es|ed|ing)?|green)",
     r"now (?:works?|pass(?:es)?|runs?|builds?)|(?:works?|working|passes|passing|up) (?:now|again)",

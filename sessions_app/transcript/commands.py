@@ -30,8 +30,11 @@ def _any_of(*patterns: str) -> str:
     return f"(?:{'|'.join(patterns)})"
 
 
-_HINTS = ("test", "spec", "jest", "mocha", "unit", "tox", "nox", "check", "verify", "cypress", "pest", "bats")
-_HINTS += ("build", "make", "tsc", "compile", "package", "assemble", "ninja", "webpack")
+# A command with none of these in it runs no check, and need not be parsed.
+_HINTS = re.compile(
+    "test|spec|jest|mocha|unit|[tn]ox|check|verify|cypress|pest|bats"
+    "|build|make|tsc|compile|package|assemble|ninja|webpack"
+)
 
 _HEREDOC = re.compile(r"<<-?\s*['\"]?(\w+)['\"]?([^\n]*).*?(?:\n\s*\1\b|\Z)", re.DOTALL)
 _SHELL = re.compile(r"""\b(?:ba|z|da)?sh -l?c (['"])(.*)\1""", re.DOTALL)
@@ -94,7 +97,7 @@ def checks(entry: Entry) -> dict[Check, bool]:
     if not _is_finished_shell(entry):
         return {}
     command = entry.body[:HEAD_CHARS]
-    if not any(hint in command for hint in _HINTS) or entry.output.startswith(_IN_BACKGROUND):
+    if not _HINTS.search(command) or entry.output.startswith(_IN_BACKGROUND):
         return {}
     return {check: _failed(entry, after) for check, after in _checks_in(command).items()}
 
@@ -108,7 +111,7 @@ def commits(entry: Entry) -> list[Commit]:
         return []
     if made := _COMMITTED.findall(entry.output):
         return [Commit(sha[:12], one_line(subject)) for sha, subject in made]
-    quiet = _QUIET_COMMIT.search(entry.body) and "nothing to commit" not in entry.output
+    quiet = _QUIET_COMMIT.search(entry.body[:HEAD_CHARS]) and "nothing to commit" not in entry.output
     if quiet and not exited_badly(entry):
         message = _COMMIT_MESSAGE.search(entry.body[:HEAD_CHARS])
         return [Commit("", one_line(message[2]) if message else entry.text)]
