@@ -91,7 +91,7 @@ def _watch_the_clock(state: StateBlock | StateInline, *position: object) -> bool
 @cache
 def _parser() -> MarkdownIt:
     parser = _Parser(
-        "js-default", {"breaks": True, "linkify": False, "maxNesting": 30}, renderer_cls=_Renderer
+        "js-default", {"breaks": True, "linkify": True, "maxNesting": 30}, renderer_cls=_Renderer
     )
     parser.block.ruler.before("table", "deadline", _watch_the_clock)
     parser.inline.ruler.before("text", "deadline", _watch_the_clock)

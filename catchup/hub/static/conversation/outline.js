@@ -19,6 +19,7 @@ const roomy = matchMedia("(min-width: 1000px)");
 const stale = new Set();
 let headerIsStale = true;
 let tracking = true; // whether the rail keeps the reader's place in view
+let placedAt = 0;
 
 export function toggleOutline(open = panel.hidden) {
   panel.hidden = !open;
@@ -27,6 +28,11 @@ export function toggleOutline(open = panel.hidden) {
   if (roomy.matches) localStorage.setItem("outline", open);
   tracking = true;
   update();
+}
+
+function shift(distance) {
+  rail.scrollTop += distance;
+  placedAt = rail.scrollTop;
 }
 
 function addSections() {
@@ -58,7 +64,7 @@ async function draw(section) {
   const top = anchor && anchor.getBoundingClientRect().top;
   redraw(section, content);
   section.classList.remove("is-waiting");
-  if (anchor) rail.scrollTop += anchor.getBoundingClientRect().top - top;
+  if (anchor) shift(anchor.getBoundingClientRect().top - top);
 }
 
 const update = coalesce(async () => {
@@ -92,9 +98,9 @@ function markPlace() {
   const row = rows.findLast((each) => indexOf(each) <= indexOf(reading)) ?? rows[0];
   rail.querySelector("[aria-current]")?.removeAttribute("aria-current");
   row?.setAttribute("aria-current", "location");
-  if (!tracking) return;
+  if (!tracking || Math.abs(rail.scrollTop - placedAt) > 1) return;
   const [box, view] = [row ?? section, rail].map((element) => element.getBoundingClientRect());
-  if (box.top < view.top || box.bottom > view.bottom) rail.scrollTop += box.top - view.top - view.height / 2;
+  if (box.top < view.top || box.bottom > view.bottom) shift(box.top - view.top - view.height / 2);
 }
 
 onChange("session", (change) => {
@@ -112,9 +118,13 @@ onScroll((byReader) => {
   tracking ||= byReader;
   markPlace();
 });
-rail.addEventListener("scroll", update, { passive: true });
-// Once the reader takes hold of the rail, it stays where they leave it.
-for (const type of ["wheel", "pointerdown", "focusin"]) rail.addEventListener(type, () => (tracking = false), { passive: true });
+rail.addEventListener("scroll", () => {
+  // Once the reader moves the rail it stays where they leave it, unless that is its end.
+  const atEnd = rail.scrollHeight - rail.scrollTop - rail.clientHeight < 2;
+  if (Math.abs(rail.scrollTop - placedAt) > 1) tracking = atEnd && (tracking || atTail());
+  placedAt = rail.scrollTop;
+  update();
+});
 
 rail.addEventListener("keydown", (event) => {
   const by = { ArrowDown: 1, ArrowUp: -1 }[event.key];
