@@ -91,7 +91,7 @@ services:
     depends_on:
       web: { condition: service_healthy }
     healthcheck:
-      test: [CMD, wget, --quiet, --spider, "http://127.0.0.1:2019/config/"]
+      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:2019/config/"]
       interval: 30s
 
 networks:

@@ -105,7 +105,7 @@ class Compose:
             assert self.processes[host].poll() is None, self.network.log(host)
             return self.is_healthy(host)
 
-        wait_for(lambda: all(map(is_up, hosts)), 150)
+        wait_for(lambda: all(map(is_up, hosts)), 90)
 
     def _create_database(self):
         """What the image does on its first start."""
