@@ -38,8 +38,7 @@ if env.bool("CATCHUP_BEHIND_PROXY", default=False):
     # Browsers' preload lists take only whole domains, which a hub cannot speak for.
     SILENCED_SYSTEM_CHECKS = ["security.W021"]
 
-DATABASES = {"default": env.db("DATABASE_URL", default="postgres:///catchup")}
-DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
+DATABASES = {"default": env.db("DATABASE_URL", default="postgres:///catchup", engine="config.database")}
 DATABASES["default"]["OPTIONS"] = {
     "connect_timeout": 5,
     **DATABASES["default"].get("OPTIONS", {}),

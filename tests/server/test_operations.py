@@ -3,6 +3,7 @@ import logging
 import sys
 from types import SimpleNamespace
 
+import psycopg
 import pytest
 import redis
 from django.db import connection
@@ -133,3 +134,13 @@ def test_a_request_is_logged_by_route_alone(db, client, caplog):
     [line] = map(Formatter(quote_errors=False).format, caplog.records)
     assert json.loads(line)["route"] == "/sign-in/<slug:token>"
     assert "a-secret" not in line and "a-search" not in line
+
+
+def test_a_request_succeeds_after_every_pooled_connection_was_lost(transactional_db, owner):
+    connection.close()
+    lost = [connection.pool.getconn() for _ in range(12)]
+    with psycopg.connect(**connection.get_connection_params()) as other:
+        for each in lost:
+            other.execute("SELECT pg_terminate_backend(%s, 10000)", [each.info.backend_pid])
+            connection.pool.putconn(each)
+    assert owner.api.get("/api/inbox-items").status_code == 200
