@@ -18,11 +18,13 @@ def caller(request: HttpRequest | Request) -> Person:
 def get_session(person: Person, reference: UUID | str, sessions: SessionQuerySet | None = None) -> Session:
     """By its id, or by a prefix of that or of the agent's id that fits only one."""
     visible = (Session.objects if sessions is None else sessions).visible_to(person)
-    reference = str(reference)
-    matches = [] if "\0" in reference else list(visible.with_prefix(reference)[:2])
+    if isinstance(reference, UUID):
+        matches = list(visible.filter(id=reference))
+    else:
+        matches = [] if "\0" in reference else list(visible.with_prefix(reference)[:2])
     if len(matches) != 1:
         raise Http404(
-            f"{'More than one' if matches else 'No'} session has an id starting with {reference!r}."
+            f"{'More than one' if matches else 'No'} session has an id starting with {str(reference)!r}."
         )
     return matches[0]
 

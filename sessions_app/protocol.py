@@ -6,8 +6,6 @@ from uuid import UUID
 
 from msgspec import Meta, Struct
 
-from config import limits
-
 MEDIA_TYPE = "application/vnd.msgpack"
 
 Count = Annotated[int, Meta(ge=0, lt=2**53)]
@@ -47,7 +45,7 @@ class Report(Struct, rename="camel"):
 class Upload(Struct, rename="camel"):
     """With no pieces, it is a heartbeat."""
 
-    pieces: Annotated[list[Piece], Meta(max_length=limits.MAX_UPLOAD_PIECES)] = []
+    pieces: list[Piece] = []
     report: Report | None = None
 
 

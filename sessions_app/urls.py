@@ -1,3 +1,11 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from sessions_app.api.messages import Messages, Seen
+from sessions_app.api.sessions import OneSession, Sessions
+
+urlpatterns = [
+    path("api/sessions", Sessions.as_view(), name="api-sessions"),
+    path("api/sessions/<uuid:session_id>", OneSession.as_view(), name="api-session"),
+    path("api/sessions/<uuid:session_id>/messages", Messages.as_view(), name="api-messages"),
+    path("api/sessions/<uuid:session_id>/seen", Seen.as_view(), name="api-seen"),
+]

@@ -1,6 +1,9 @@
 from django.urls import include, path
 
+from catchup.hub.uploads import Uploads
+
 urlpatterns = [
+    path("api/uploads", Uploads.as_view(), name="api-uploads"),
     path("", include("catchup.hub.home.urls")),
     path("", include("catchup.hub.conversation.urls")),
     path("", include("catchup.hub.summary.urls")),

@@ -39,6 +39,13 @@ def handle(exception: Exception, context: dict[str, Any]) -> Response | None:
     # DRF's views import the renderer, which imports this module.
     from rest_framework.views import exception_handler
 
+    from sessions_app.api.codec import Renderer
+
+    # The schema and docs routes render other formats, but their errors have the same shape as any.
+    context["request"].accepted_renderer, context["request"].accepted_media_type = (
+        Renderer(),
+        Renderer.media_type,
+    )
     if isinstance(exception, OperationalError):
         exception = Unavailable()
     response = exception_handler(exception, context)

@@ -1,3 +1,4 @@
+from sessions_app.models import lookups  # noqa: F401
 from sessions_app.models.links import SignInLink
 from sessions_app.models.messages import Message, Request
 from sessions_app.models.pairing import Pairing

@@ -4,6 +4,7 @@ from django.db import models
 
 from sessions_app.models.append_only import append_only
 from sessions_app.models.people import Device
+from sessions_app.protocol import Outcome, Receipt
 
 
 class Source(models.Model):
@@ -18,6 +19,7 @@ class Source(models.Model):
     offset = models.PositiveBigIntegerField(default=0)
     stamp = models.TextField(blank=True)
     segment_count = models.PositiveIntegerField(default=0)
+    at_end = models.BooleanField(default=True)
     purged = models.BooleanField(default=False)
 
     # What reading it gave. A rebuild starts these afresh.
@@ -34,6 +36,18 @@ class Source(models.Model):
     def __str__(self) -> str:
         return self.path
 
+    def receipt(self, outcome: Outcome = Outcome.STORED) -> Receipt:
+        return Receipt(
+            path=self.path,
+            outcome=Outcome.PURGED if self.purged else outcome,
+            generation=self.generation,
+            offset=self.offset,
+            stamp=self.stamp,
+            session_ids=self.session_ids,
+            damaged_lines=self.damaged_lines,
+            error=self.error,
+        )
+
 
 class Segment(models.Model):
     """A run of whole lines, masked and compressed. The offsets and hash describe the bytes before masking."""
@@ -43,12 +57,15 @@ class Segment(models.Model):
     generation = models.PositiveIntegerField()
     start = models.PositiveBigIntegerField()
     end = models.PositiveBigIntegerField()
+    skipped = models.PositiveBigIntegerField(default=0)  # the length of a last line too long to keep
     source_hash = models.CharField(max_length=32)
     at_end = models.BooleanField()
     # The time given to records that carry none.
     modified_at = models.DateTimeField()
     received_at = models.DateTimeField()
     data = models.BinaryField()
+    # Runs of lines kept by earlier segments: [before which own line, segment number, first line, count].
+    repeats = models.JSONField(default=list)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["source", "number"], name="segment_number")]

@@ -95,6 +95,8 @@ class Session(models.Model):
     last_activity_at = models.DateTimeField(null=True, blank=True)
     parent_source_id = models.CharField(max_length=200, blank=True)
     origin = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="forks")
+    # The same for all sessions that share history.
+    family = models.UUIDField(null=True, blank=True)
     # Positions in the main thread: its end, the last thing typed or replayed, and the end of old history.
     message_count = models.PositiveIntegerField(default=0)
     known_through = models.PositiveIntegerField(default=0)
@@ -106,11 +108,19 @@ class Session(models.Model):
 
     objects = SessionQuerySet.as_manager()
 
+    # What ingest writes.
+    PROJECTED = (
+        *("device", "format", "title", "title_rank", "project", "project_key", "cwd", "branch"),
+        *("started_at", "last_activity_at", "parent_source_id", "origin", "family"),
+        *("message_count", "known_through", "history_through"),
+    )
+
     seen_through: int
     unread: int
 
     class Meta:
         indexes = [
+            models.Index(fields=["family"], condition=Q(family__isnull=False), name="session_family"),
             models.Index(fields=["-last_activity_at", "-id"], name="session_activity"),
             models.Index(fields=["owner", "recorded_state", "-last_activity_at"], name="session_owner_state"),
             models.Index(
@@ -169,6 +179,7 @@ class Thread(models.Model):
     started_at = models.DateTimeField(null=True, blank=True)
     last_activity_at = models.DateTimeField(null=True, blank=True)
     message_count = models.PositiveIntegerField(default=0)
+    last_message_id = models.UUIDField(null=True, blank=True)
     prompts = models.PositiveIntegerField(default=0)
     tool_calls = models.PositiveIntegerField(default=0)
     compactions = models.PositiveIntegerField(default=0)

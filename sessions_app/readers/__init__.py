@@ -1,5 +1,6 @@
 from sessions_app.readers.base import Reader
 from sessions_app.readers.cctrace import TraceReader
+from sessions_app.readers.claude import ClaudeReader
 from sessions_app.readers.codex import CodexReader
 from sessions_app.readers.copilot import CopilotReader
 from sessions_app.readers.gemini import GeminiReader
@@ -9,6 +10,7 @@ from sessions_app.readers.pi import PiReader
 READERS: dict[str, type[Reader]] = {
     reader.format: reader
     for reader in (
+        ClaudeReader,
         CodexReader,
         PiReader,
         GeminiReader,

@@ -70,7 +70,7 @@ class Reader(Struct, kw_only=True):
         return data
 
     @classmethod
-    def session_of(cls, line: bytes) -> str:
+    def session_of(cls, path: str, line: bytes) -> str:
         raise NotImplementedError
 
     def read(self, record: Any, found: Findings) -> None:

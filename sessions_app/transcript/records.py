@@ -51,6 +51,14 @@ def _retry(line: bytes, record_type: Any, found: Findings) -> Iterator[Any]:
     found.damaged += damaged
 
 
+def is_whole(line: bytes) -> bool:
+    """Whether a last line with no newline is a finished record."""
+    try:
+        return isinstance(json.loads(line.decode("utf-8-sig", errors="replace")), dict)
+    except (ValueError, RecursionError):
+        return False
+
+
 def salvage(line: bytes) -> tuple[list[dict[str, Any]], bool]:
     """The whole objects on a line, and whether it held anything but one of them."""
     text = line.decode("utf-8-sig", errors="replace").strip()

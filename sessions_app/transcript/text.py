@@ -3,9 +3,12 @@
 import re
 from datetime import UTC, datetime
 
+from xxhash import xxh3_64_hexdigest
+
 ANSI = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|[()][0-9A-Za-z]|[@-_]|)")
 # Outside these years a time is junk, and may not survive date arithmetic.
 PLAUSIBLE_YEARS = range(2000, 2200)
+MAX_LABEL_CHARS = 200
 
 
 def clean(text: str, limit: int) -> str:
@@ -39,3 +42,10 @@ def moment(value: object) -> datetime | None:
     if time.year not in PLAUSIBLE_YEARS:
         return None
     return time if time.tzinfo else time.replace(tzinfo=UTC)
+
+
+def label(text: str) -> str:
+    """An id or a name, made safe to store and index while staying as distinct as it was."""
+    if len(text) <= MAX_LABEL_CHARS and text.isprintable():
+        return text
+    return f"{one_line(text, MAX_LABEL_CHARS - 20)}~{xxh3_64_hexdigest(text.encode(errors='replace'))}"

@@ -101,7 +101,9 @@ def find(request: HttpRequest, session_id: UUID) -> HttpResponse:
 @require_safe
 def files(request: HttpRequest, session_id: UUID) -> HttpResponse:
     thread, _ = _locate(request, session_id)
-    changed = [(rows.within(thread.session.cwd, fact.text), fact) for fact in thread.facts.files_changed[::-1]]
+    changed = [
+        (rows.within(thread.session.cwd, fact.text), fact) for fact in thread.facts.files_changed[::-1]
+    ]
     return render(request, "conversation/files.html", {"session": thread.session, "changed": changed})
 
 
