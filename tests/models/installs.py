@@ -27,6 +27,7 @@ def write(path, content):
 class Machine:
     def __init__(self, home, model, monkeypatch):
         self.home, self.model, self.setenv = home, model, monkeypatch.setenv
+        (home / "bin").mkdir()
         self.setenv("HOME", str(home))
         self.setenv("PATH", str(home / "bin"), prepend=os.pathsep)
 
@@ -43,7 +44,7 @@ class Machine:
             return Choice(command="summarise --model {model}", **choice)
         if REAL:
             assert [name for _, name in socket.if_nameindex()] == ["lo"], "Real CLIs need a namespace."
-            self.setenv("PATH", REAL, prepend=os.pathsep)
+            (self.home / "bin" / name).symlink_to(Path(REAL, name))
         else:
             self.fake(name)
         getattr(self, f"_set_up_{name}")()

@@ -16,7 +16,6 @@ def own_hub(tmp_path_factory):
 
 
 def choose(page, model):
-    page.get_by_label("Back end").select_option("openai")
     page.get_by_label("URL").fill(model.url)
     page.get_by_label("URL").press("Tab")
     expect(page.get_by_text(f"The back end listed {len(model.models)} models")).to_be_visible()
@@ -27,6 +26,7 @@ def test_an_admin_finds_tests_and_saves_a_model(own_hub, open_page, model):
     model.models.append({"id": "gpt-4.1"})
     model.default = Answer({"ok": True})
     page = open_page(own_hub.owner, "/settings/summaries")
+    page.get_by_label("Back end").select_option("openai")
     choose(page, model)
     page.locator("select[name=model]").select_option("gpt-4.1")
     expect(page.get_by_label("Effort", exact=True)).to_be_disabled()
@@ -42,7 +42,7 @@ def test_an_admin_finds_tests_and_saves_a_model(own_hub, open_page, model):
 
 
 def test_an_answer_links_its_source_and_closing_the_box_aborts_the_call(own_hub, open_page, model):
-    page = open_page(own_hub.owner, "/settings/summaries")
+    page = open_page(own_hub.owner, "/settings/summaries?backend=openai")
     choose(page, model)
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_text("are saved")).to_be_visible()
