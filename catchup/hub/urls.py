@@ -1,9 +1,11 @@
 from django.urls import include, path
 
+from catchup.hub.stream.views import Stream
 from catchup.hub.uploads import Uploads
 
 urlpatterns = [
     path("api/uploads", Uploads.as_view(), name="api-uploads"),
+    path("api/stream", Stream.as_view(), name="api-stream"),
     path("", include("catchup.hub.home.urls")),
     path("", include("catchup.hub.conversation.urls")),
     path("", include("catchup.hub.summary.urls")),
