@@ -143,5 +143,6 @@ class Trace(Transcript):
         """Replace an exchange's request with a stub, as `cctrace compact` does."""
         request = self.records[number]["request"]
         stub = {"_cctrace_stub": 1, "model": self.model, "historyLen": len(request["body"]["messages"])}
+        stub["metadata"] = request["body"]["metadata"]
         request["body"] = stub | {"firstUserText": "", "keptPairId": self.records[keeper]["id"]}
         return self

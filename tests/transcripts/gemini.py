@@ -88,4 +88,6 @@ class Gemini(Transcript):
 
     def rewind_to(self, tail):
         messages = list(self.history.values())
+        if tail >= len(messages):
+            return self
         return self.write({"$rewindTo": messages[tail]["id"]}).set_history(messages[:tail])

@@ -14,6 +14,7 @@ from sessions_app.readers.cctrace.timeline import Timeline
 from sessions_app.readers.cctrace.turns import Origin
 from sessions_app.readers.fields import Record, count_of, digest, object_of, parse, text_of, texts_of
 from sessions_app.transcript.findings import MAIN, Findings
+from sessions_app.transcript.records import salvage
 from sessions_app.transcript.values import Entry, Kind, Request, Step, ThreadKind
 
 CWD = re.compile(r"(?:[Ww]orking directory: |<cwd>)((?:/|[A-Za-z]:\\)[^<\r\n]*)")
@@ -61,8 +62,9 @@ class TraceReader(Reader):
         return b"\n".join(map(redaction.redact, data.split(b"\n")))
 
     @classmethod
-    def session_of(cls, line: bytes) -> str:
-        return session_id_of(object_of(parse(line), "request"))
+    def session_of(cls, path: str, line: bytes) -> str:
+        record = parse(line) or next(iter(salvage(line)[0]), {})
+        return session_id_of(object_of(record, "request")) or _bucket(path)
 
     def read(self, record: Record, found: Findings) -> None:
         sent = object_of(record, "request")
@@ -73,7 +75,7 @@ class TraceReader(Reader):
         if "_cctrace_stub" in exchange.body:
             self._read_stub(exchange, origin, found)
             return
-        session_id = exchange.session_id or f"trace-{self.path.rpartition('/')[2].partition('.jsonl')[0]}"
+        session_id = exchange.session_id or _bucket(self.path)
         conversations = self.sessions.setdefault(session_id, Conversations())
         main = conversations.timelines.get(MAIN)
         route, continues = conversations.router.route(exchange, main.peak if main else 0)
@@ -101,6 +103,11 @@ class TraceReader(Reader):
         timeline = self.sessions[session_id].timelines[thread]
         claimed = timeline.claim(exchange.reply, origin, count_of(exchange.body, "historyLen"))
         found.session(session_id).thread(thread).steps += [exchange.request, *(claimed or [])]
+
+
+def _bucket(path: str) -> str:
+    """The session of the exchanges that name none."""
+    return f"trace-{path.rpartition('/')[2].partition('.jsonl')[0]}"
 
 
 def _voiced(steps: list[Step], route: Route) -> list[Step]:

@@ -7,6 +7,8 @@ from msgspec import Struct
 
 from sessions_app.readers import calls
 from sessions_app.readers.cctrace.dialects import Turn
+from sessions_app.readers.claude import calls as claude
+from sessions_app.readers.claude import harness
 from sessions_app.readers.codex import prompts as codex
 from sessions_app.readers.entries import written
 from sessions_app.readers.fields import (
@@ -20,11 +22,11 @@ from sessions_app.readers.fields import (
     text_of,
     texts_of,
 )
-from sessions_app.transcript.values import TYPED, Entry, Kind, Result, Step
+from sessions_app.transcript.values import TYPED, Entry, Kind, Result, Status, Step
 
 SIGNATURE_CHARS = 200
 REMINDERS = ("<system-reminder>", *codex.INJECTED)
-CONTINUATIONS = ("This session is being continued", "Another language model started to solve")
+CODEX_CONTINUATION = "Another language model started to solve"
 # The harness asks these of the model in the person's name.
 HARNESS_REQUESTS = (
     "Your task is to create a detailed summary",
@@ -34,7 +36,6 @@ HARNESS_REQUESTS = (
     "[SUGGESTION MODE",
 )
 EXPANSIONS = ("Base directory for this skill", "<local-command-caveat>", "Caveat: The messages below")
-EXIT_CODE = re.compile(r"Exit code (-?\d{1,9})\b")
 
 
 class Origin(Struct, array_like=True):
@@ -95,7 +96,11 @@ def reply_entries(key: str, turn: Turn, origin: Origin) -> tuple[list[Entry], di
         part_key = f"{key}/{len(parts)}"
         if block.get("type") == "tool_use":
             keys[text_of(block, "id")] = part_key
-            parts.append(calls.call(part_key, text_of(block, "name"), arguments_of(block, "input")))
+            name = text_of(block, "name")
+            build = (
+                claude.step if name[:1].isupper() else calls.call
+            )  # only Claude Code capitalises its tools
+            parts.append(build(part_key, name, arguments_of(block, "input")))
         elif (text := text_of(block, "text")).strip():
             parts.append(Entry(part_key, Kind.REPLY, text))
     thinking = "\n\n".join(filter(None, (text_of(block, "thinking") for block in turn.blocks)))
@@ -113,9 +118,11 @@ def results_of(turn: Turn, keys: dict[str, str], origin: Origin) -> list[Result]
     for block in turn.blocks:
         if block.get("type") == "tool_result" and (key := keys.get(text_of(block, "tool_use_id"))):
             output, failed = joined(block.get("content")), block.get("is_error") is True
-            match = EXIT_CODE.match(output) if failed else None
+            match = claude.EXIT_CODE.match(output) if failed else None
             exit_code = int(match[1]) if match else number_of(block, "exit_code")
-            results.append(Result(key, calls.outcome(exit_code, failed), output, origin.started, exit_code))
+            refused = failed and output.startswith(claude.REFUSALS)
+            status = Status.REFUSED if refused else calls.outcome(exit_code, failed)
+            results.append(Result(key, status, output, origin.started, exit_code))
     return results
 
 
@@ -126,12 +133,15 @@ def user_entries(key: str, turn: Turn, origin: Origin) -> list[Entry]:
         if text.startswith(EXPANSIONS):
             continue
         kind, text = _classify(text)
+        if kind == Kind.PROMPT and said and said[-1][0] == Kind.COMMAND:
+            continue  # what the command expanded to: a local command's output would stand between
         if said and said[-1][0] == kind == Kind.PROMPT:
             said[-1][1].append(text)
-        elif text:
+        else:
             said.append((kind, [text]))
     entries = [
-        Entry(f"{key}/{n}", kind, "\n\n".join(texts), origin.started) for n, (kind, texts) in enumerate(said)
+        Entry(f"{key}/{n}", kind, "\n\n".join(texts), origin.started)
+        for n, (kind, texts) in enumerate(each for each in said if each[1][0])
     ]
     for entry in entries:
         entry.detail.exchange = origin.location
@@ -147,11 +157,11 @@ def unattributed(entries: list[Entry]) -> list[Step]:
 
 
 def _classify(text: str) -> tuple[Kind, str]:
-    if text.startswith(CONTINUATIONS):
+    if text.startswith(CODEX_CONTINUATION):
         return Kind.CONTINUATION, text
     if text.startswith(HARNESS_REQUESTS):
         return Kind.NOTICE, text
-    return Kind.PROMPT, text
+    return harness.classify(text)
 
 
 def _count_images(blocks: list[Record]) -> int:
