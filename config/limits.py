@@ -16,7 +16,9 @@ MAX_PAGE_SIZE = 200
 MAX_QUERY_CHARS = 500
 MAX_REQUESTS_PER_MINUTE = 30_000
 MAX_ANONYMOUS_REQUESTS_PER_MINUTE = 300
+# Wrong passwords for one name in a quarter of an hour: from one address, and from all together.
 MAX_SIGN_IN_FAILURES = 5
+MAX_SIGN_IN_FAILURES_PER_NAME = 50
 MAX_EVENT_TOTAL = 10_000
 MAX_EVENT_SUMMARY_CHARS = 2000
 # A message shows the start and end of anything longer. Its segment keeps the whole.

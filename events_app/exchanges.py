@@ -34,7 +34,7 @@ def record_exchange(
         provenance=Provenance.OVERSEER,
         at=timezone.now(),
         summary=one_line(masking.mask(question), 300),
-        payload=log.masked(payload),
+        payload=masking.mask_value(payload),
         session_id=session.id if session else None,
         actor_id=person.id,
         private=True,

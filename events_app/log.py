@@ -1,6 +1,5 @@
 """The one way into the event log."""
 
-from typing import Any
 from uuid import UUID
 
 import msgspec
@@ -8,7 +7,6 @@ from django.db import connection
 
 from events_app.models import Event
 from events_app.values import HUB, Record
-from sessions_app.transcript import masking
 
 APPEND = """
     INSERT INTO events_app_event (
@@ -45,8 +43,3 @@ def append(records: list[Record]) -> None:
 
 def find(key: str, scope: UUID = HUB) -> Event:
     return Event.objects.select_related("actor").get(idempotency_key=key, key_scope=scope)
-
-
-def masked(payload: dict[str, Any]) -> dict[str, Any]:
-    """A payload from outside the transcript, fit to append."""
-    return msgspec.json.decode(masking.mask_bytes(msgspec.json.encode(payload)))

@@ -22,6 +22,7 @@ def post(
     *, session: Session, event_type: str, key: str, summary: str, payload: dict[str, Any], at: datetime | None
 ) -> tuple[Event, bool]:
     """The event with this key, and whether it is new. `session` is unsaved if nothing was uploaded yet."""
+    key = masking.mask_key(key)
     locks.lock([session.id])
     if first := Event.objects.filter(idempotency_key=key, key_scope=session.owner_id).first():
         return first, False
@@ -37,7 +38,7 @@ def post(
         provenance=Provenance.API,
         at=min(at or now, now),
         summary=one_line(masking.mask(summary), limits.MAX_EVENT_SUMMARY_CHARS),
-        payload={**log.masked(payload), "after": position.isoformat()},
+        payload={**masking.mask_value(payload), "after": position.isoformat()},
         session_id=session.id,
         actor_id=session.owner_id,
     )

@@ -18,6 +18,7 @@ from sessions_app.accounts.authentication import DeviceAuthentication
 from sessions_app.api.errors import OverLimit
 from sessions_app.api.inputs import Input, next_url
 from sessions_app.models import Device
+from sessions_app.transcript.masking import mask_value
 
 RECEIPTS_PER_PAGE = 5000
 
@@ -33,6 +34,7 @@ class UploadParser(parsers.BaseParser):
     ) -> Any:
         try:
             upload = msgspec.msgpack.decode(stream.read(), type=protocol.Upload)
+            upload.report = mask_value(upload.report)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             raise exceptions.ParseError(f"The body is not an upload: {error}") from None
         if len(upload.pieces) > limits.MAX_UPLOAD_PIECES:

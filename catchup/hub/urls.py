@@ -13,5 +13,7 @@ urlpatterns = [
     path("", include("catchup.hub.search.urls")),
     path("", include("catchup.hub.overseer.urls")),
     path("", include("catchup.hub.sharing.urls")),
+    path("", include("catchup.hub.machines.urls")),
+    path("", include("catchup.hub.people.urls")),
     path("", include("catchup.hub.operations.urls")),
 ]

@@ -18,6 +18,7 @@ from sessions_app import access
 from sessions_app.api.errors import OverLimit
 from sessions_app.api.inputs import Input, PageQuery, next_url
 from sessions_app.models import Person, Session
+from sessions_app.transcript.masking import mask
 from sessions_app.transcript.text import moment
 
 RESERVED_TYPES = {*BOOKKEEPING, EventType.VALIDATION_ERROR, "notify", "stale"}
@@ -129,7 +130,7 @@ class Events(APIView):
 
 def _own_session(person: Person, body: dict[str, Any]) -> Session:
     if "relatedSessionId" not in body:
-        return Session.identified(owner_id=person.id, agent=body["agent"], source_id=body["sourceId"])
+        return Session.identified(owner_id=person.id, agent=body["agent"], source_id=mask(body["sourceId"]))
     session = access.get_session(person, body["relatedSessionId"])
     if session.owner_id != person.id:
         raise exceptions.PermissionDenied("Only its owner can post events to a session.")

@@ -12,6 +12,8 @@ MAX_CALLS = 50
 MAX_SUBAGENTS = 100
 # A subagent that was killed leaves no trace of it. Silent this long when the turn ends, it is not at work.
 SUBAGENT_SILENCE = timedelta(minutes=30)
+# Tools that a subagent ends with, in place of a last reply.
+HANDS_IN = ("complete_task", "StructuredOutput")
 
 
 def follow(memory: Memory, signals: Signals, entries: list[Entry], recent: int) -> None:
@@ -54,6 +56,8 @@ def prune(memory: Memory, main_thread_id: UUID) -> None:
 
 
 def _stops(entry: Entry) -> bool:
+    if entry.tool:
+        return entry.tool.name in HANDS_IN
     if entry.kind == Kind.REPLY:
         return entry.detail.ends_turn is not False
     return entry.kind in (Kind.ERROR, Kind.INTERRUPT)

@@ -28,9 +28,9 @@ def judge(reply: str) -> tuple[EventType, str]:
 
 
 def gist(prose: str) -> str:
-    """Its opening sentences, as plain text."""
-    text = ""
-    for each in islice(split(without_code(prose[: GIST_CHARS * 5])), 8):
+    """Its first sentences that say something, as plain text."""
+    text, opening = "", list(islice(split(without_code(prose[: GIST_CHARS * 5])), 8))
+    for each in [each for each in opening if not phrases.FILLER.match(each.words)] or opening:
         ends = ":" if each.heading else "" if each.words[-1] in ".!?:。！？" else ";"
         text += f" {each.text}{ends}"
         if len(text) > GIST_CHARS // 2:

@@ -11,6 +11,7 @@ _ADVERB = r"(?: (?:still|just|really|simply|also|currently|honestly|now))?"
 _I = rf"(?:i|we)(?:'m|'ve|'re| am| have| are)?{_ADVERB}"
 _NEED = rf"(?:i|we)(?:'ll|'d| will| would)?{_ADVERB} need"
 _CLAUSE = r"(?:^|(?<=[,;:—–-] )|(?<=\bso )|(?<=\bjust ))"
+_ASKING = r"(?:^|(?<=[,;:—–-] )|(?<=\band )|(?<=\bthen )|(?<=\bjust ))"
 _CARRY_ON = r"(?:proceed|continue|go (?:on|ahead|(?:any )?further)|move (?:on|forward)|finish|resume|start)"
 _YOUR_WORD = (
     r"(?:approval|confirmation|go-ahead|green light|decision|input|answers?|reply|response|sign-off|ok"
@@ -35,7 +36,7 @@ COURTESY = _any_of(
     r"(?:neat|nice|cool|better|simple|easy), (?:right|huh|isn't it)",
     r"if you (?:have|need|run|hit|see|notice|spot|encounter|(?:want|like) (?:any|more|changes))",
     r"if (?:anything|something|there|you'd like (?:any|more|changes))",
-    r"^if you(?:'d| would)? (?:like|want|prefer|rather)",
+    r"^if you(?:'d| would)? (?:like|want|prefer|rather)|either (?:\w+ )?(?:is fine|works)",
 )
 # A question with one of these is put to the person, wherever it stands.
 ADDRESSED = _any_of(
@@ -78,6 +79,13 @@ REQUEST = _any_of(
     r"(?:i'll|i will) (?:wait|hold off|pause)|(?:until|before) (?:i hear|you (?:confirm|decide|approve|say))",
     rf"(?:won't|will not|not going to) {_CARRY_ON}.* (?:without|until)",
     r"(?:one|open|remaining|a) question(?: remains| for you| first)?(?=:)",
+    rf"{_ASKING}(?:(?:send|give|show|point|get) me|(?:paste|share|post|attach) .*(?:here|output|logs?|error))",
+    rf"{_ASKING}(?:report back|get back to me|ping me (?:when|once|after)|(?:re-?run|restart) me|advise)",
+    r"^(?!if |i |we |i'|we')[^.;]* (?:and|then) (?:i|we)(?:'ll| will)|kindly \w+",
+    r"(?:decision|question|choice|one) (?:is )?(?:for you|is yours)|over to you|your move|only you can",
+    r"(?:hold(?:ing)? off|paus(?:ed|ing)|waiting|standing by|nothing).* until (?:you|i hear)",
+    r"(?:won't|will not|need|rather not|haven't|not).* (?:from you|your (?:say-so|blessing|consent|okay))",
+    r"(?:i'm|i am) (?:not sure|unsure|unclear) (?:whether|if|which|what) .*you|i'd rather (?:not guess|ask)",
 )
 REVIEW = _any_of(
     r"(?:ready for|awaiting|waiting (?:for|on)|needs) your review",
@@ -98,6 +106,12 @@ STOPPED = _any_of(
     r"(?:hit|reached|at) an? (?:wall|dead end|impasse|blocker|roadblock)|(?:nothing more|beyond what) i can",
     r"(?:isn't|not) something i can|(?:leaving|handing) (?:it|this) (?:back |over )?(?:for|to) you",
     r"(?:task|this|it) (?:can't|cannot) be (?:done|completed|fixed|finished)",
+    r"as far as (?:i|we) (?:can(?! (?:tell|see))|could(?! (?:tell|see))|got)|(?:admit|concede) defeat",
+    r"throw(?:ing)? in the towel|end of my rope|wits'? end|(?:has|have|got) (?:me )?(?:beaten|defeated)",
+    rf"{_I} (?:paus(?:ed|ing)|stopped|halt(?:ed|ing)) (?:here|there|before|short|at this|work|for now)",
+    r"(?:leav(?:e|ing)|left) (?:it|this|that|the \w+) (?:unfinished|unfixed|unsolved|incomplete|undone)",
+    r"only (?:an? |the |your )?(?:\w+ )?(?:admin\w*|owner|maintainer|human|person) can",
+    r"(?:person|human|someone|somebody) .*(?:should|must) (?:take a )?look|out of my (?:hands|depth|reach)",
 )
 # A setback, which counts unless a recovery follows it.
 SETBACK = _any_of(
@@ -115,11 +129,18 @@ SETBACK = _any_of(
     r"(?:remains?|is still) (?:unresolved|unfixed|broken)|(?:error|problem|issue|failure|bug) persists",
     r"(?:nothing|neither|none of \w+(?: \w+)?)(?: i tried)? (?:has )?(?:worked|helped|fixed)",
     r"(?:fix|that|this|it|attempts?) (?:didn't|did not) (?:work|help)|no luck|without success|unsuccessful",
+    r"^(?:unfortunately|sadly|alas|i'm afraid|bad news)|to no avail|no (?:\w+ )?(?:progress|closer|fix yet)",
+    rf"{_I} not (?:allowed|permitted|authori[sz]ed)|i (?:don't|do not) have (?:another|any other|enough)",
+    r"(?:is|it's|are) still (?:there|happening|present|reproducible|wrong|down)|still (?:occurs|happens)",
+    r"(?:everything|whatever|anything|every \w+) i (?:try|tried)|(?:i|we)(?:'m| am|'re| are) locked out",
+    r"(?:\w+: |(?:work|task|deploy\w*|push|release|merge|this|progress) is (?:still )?)(?:blocked|on hold)",
+    r"(?:impossible|nothing (?:more |else )?(?:can|will)|(?:can't|cannot) be \w+).* until",
 )
 # Inability that is good news, by design, or in the past.
 HARMLESS = _any_of(
     rf"{_CANNOT} (?:find|see|spot) (?:any\w*|a single|other|another|more)(?! way to)",
     rf"{_CANNOT} (?:resist|help but|think of a \w+er)|any ?more|no longer|as (?:expected|intended|it should)",
+    r"(?:was|were) still|be (?:sure|certain)",
     r"at first|initially|previously|earlier|originally|on purpose|^(?:if|when|unless)|if (?:it|they|you)",
 )
 RECOVERY = _any_of(
@@ -129,4 +150,9 @@ RECOVERY = _any_of(
     r"so i (?:used|wrote|switched|added|built|implemented|went|fell|ran|created|made(?! no)|mocked|stubbed)",
     r"(?:tests?|suite|build|checks?|everything|all \d+) (?:now |is |are |all )*(?:pass(?:es|ed|ing)?|green)",
     r"now (?:works?|pass(?:es)?|runs?|builds?)|(?:works?|working|passes|passing|up) (?:now|again)",
+)
+# Openings that say nothing about the work.
+FILLER = re.compile(
+    r"\W*(?:(?:perfect|great|excellent|awesome|good|ok(?:ay)?|sure|got it|(?:all )?done|all set|summary)\W*$"
+    r"|(?:now )?(?:let me|let's|here's a|here is a) .*summar)"
 )

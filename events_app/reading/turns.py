@@ -59,8 +59,9 @@ class Turns:
             self._decide()
         else:
             self.memory.tentative = self._presumed_ending()
-            self.memory.held = [each for each in self.records if each in self.open]
-            self.records = [each for each in self.records if each not in self.open]
+            held = self.memory.held = [each for each in self.records if each in self.open]
+            self.records = [each for each in self.records if each not in held]
+            self.open = [each for each in self.open if each not in held]
         if self.latest and self.memory.phase == Phase.WORKING:
             self.memory.line = Line(_doing(self.latest), self.latest.id)
 

@@ -66,7 +66,7 @@ class PairingTokenView(APIView):
         return Response(PairingResult(granted[1], granted[0].username) if granted else PairingResult())
 
 
-class ApprovalForm(forms.Form):
+class DeviceForm(forms.Form):
     name = forms.CharField(max_length=200)
     upload_only = forms.BooleanField(required=False)
 
@@ -93,7 +93,7 @@ def pair(request: HttpRequest) -> HttpResponse:
     if "refuse" in request.POST:
         awaiting.delete()
         return page(refused=pairing.name)
-    form = ApprovalForm(request.POST)
+    form = DeviceForm(request.POST)
     if not form.is_valid():
         return page(400, pairing=pairing, error="Give the machine a name of up to 200 characters.")
     name, upload_only = form.cleaned_data["name"], pairing.upload_only or form.cleaned_data["upload_only"]

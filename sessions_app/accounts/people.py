@@ -1,8 +1,9 @@
-"""Adding people and choosing admins. A refusal is a ValidationError that says why."""
+"""Adding and disabling people, and choosing admins. A refusal is a ValidationError that says why."""
 
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 
+from sessions_app import live
 from sessions_app.models import Person
 
 
@@ -30,9 +31,24 @@ def named(name: str) -> Person:
 
 @transaction.atomic
 def set_admin(person: Person, admin: bool) -> None:
-    # Locked, so that the last two admins cannot remove each other at once.
-    admins = Person.objects.select_for_update(no_key=True).filter(is_staff=True, is_active=True)
-    if not admin and list(admins) == [person]:
-        raise ValidationError(f"{person.username} is the only admin. Make another first.")
+    if not admin:
+        _keep_an_admin(without=person)
     person.is_staff = person.is_superuser = admin
     person.save(update_fields=["is_staff", "is_superuser"])
+
+
+@transaction.atomic
+def set_active(person: Person, active: bool) -> None:
+    """While a person is disabled, none of their tokens, browsers or links works. Their sessions stay."""
+    if not active:
+        _keep_an_admin(without=person)
+    person.is_active = active
+    person.save(update_fields=["is_active"])
+    live.tell(person, live.Topic.ACCESS)
+
+
+def _keep_an_admin(*, without: Person) -> None:
+    # Locked, so that the last two admins cannot remove each other at once.
+    admins = Person.objects.select_for_update(no_key=True).filter(is_staff=True, is_active=True)
+    if list(admins) == [without]:
+        raise ValidationError(f"{without.username} is the only admin. Make another first.")

@@ -19,7 +19,7 @@ from sessions_app.models import Device, Segment, Session, Source
 from sessions_app.protocol import Outcome, Piece, Receipt
 from sessions_app.readers import READERS
 from sessions_app.transcript.ids import derive
-from sessions_app.transcript.masking import mask, mask_bytes
+from sessions_app.transcript.masking import mask, mask_bytes, mask_value
 from sessions_app.transcript.records import is_whole
 
 
@@ -30,7 +30,9 @@ def receive(device: Device, pieces: list[Piece]) -> tuple[list[Receipt], list[Se
         raise ValidationError({"pieces": "An upload may hold only one piece of each file."})
     lock(ids)
     known = Source.objects.in_bulk(ids)
-    sources = [known.get(id) or Source(id=id, path=piece.path) for id, piece in zip(ids, pieces, strict=True)]
+    sources = [
+        known.get(id) or Source(id=id, path=mask(piece.path)) for id, piece in zip(ids, pieces, strict=True)
+    ]
     taken: list[tuple[Source, Piece]] = []
     made: list[Segment] = []
     readings: list[Reading] = []
@@ -52,9 +54,10 @@ def receive(device: Device, pieces: list[Piece]) -> tuple[list[Receipt], list[Se
     )
     bulk.upsert([source for source, _ in taken])
     stored = {source.id for source, _ in taken}
-    return [
-        source.receipt(Outcome.STORED if source.id in stored else Outcome.CONFLICT) for source in sources
-    ], changes
+    receipts = [each.receipt(Outcome.STORED if each.id in stored else Outcome.CONFLICT) for each in sources]
+    for receipt, piece in zip(receipts, pieces, strict=True):
+        receipt.path = piece.path  # the stored one is masked
+    return receipts, changes
 
 
 def _follows(source: Source, piece: Piece) -> bool:
@@ -92,7 +95,7 @@ def _take(source: Source, piece: Piece, sent: bytes) -> tuple[Segment, list[segm
     skipped = piece.skipped if whole is sent else 0
     if piece.offset == 0:
         source.format = piece.format
-    source.hints |= {name: mask(value) for name, value in piece.hints.items()}
+    source.hints |= mask_value(piece.hints)
     source.generation, source.offset = piece.generation, piece.offset + len(whole) + skipped
     source.stamp = piece.stamp if whole is sent else ""
     if source.offset == piece.offset and source.at_end >= piece.at_end:

@@ -46,7 +46,9 @@ def test_endings_that_need_a_person_raise_an_item_and_others_do_not(name, floor)
         ("I read it all.\n\n**Keep `v1`, or drop it?**", "needs_decision", "Keep `v1`, or drop it?"),
         ("Tried twice. I'm stuck on the proxy. Sorry.", "blocked", "I'm stuck on the proxy."),
         ("The draft is ready for your review.", "needs_review", "The draft is ready for your review."),
-        ("## Done\n- Added [docs](https://example.org)\n- Ran it", "completed", "Done: Added docs; Ran it"),
+        ("## Done\n- Added [docs](https://example.org)\n- Ran it", "completed", "Added docs; Ran it"),
+        ("Perfect! Let me summarize:\n\nThe cache is warm.", "completed", "The cache is warm."),
+        ("Done!", "completed", "Done!"),
     ],
 )
 def test_an_ending_is_quoted_as_plain_text(text, event_type, quote):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from itertools import pairwise
 from uuid import UUID
 
 import msgspec
@@ -37,7 +38,7 @@ def read(format, data, cuts=(), *, path="/transcripts/file.jsonl", hints=None):
     lines = [(str(number), line) for number, line in enumerate(data.split(b"\n"))]
     edges = sorted({0, len(lines), *(cut % len(lines) for cut in cuts)})
     reader, result = READERS[format](path=path, hints=hints or {}), Read()
-    for start, end in zip(edges, edges[1:], strict=False):
+    for start, end in pairwise(edges):
         try:
             read_lines(reader, lines[start:end], found := Findings())
         except NeedsHistory:

@@ -1,20 +1,18 @@
 """Writes Claude Code transcripts, a step at a time."""
 
-import json
 import uuid
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
+
+from tests.transcripts.base import Transcript, steps
 
 
-class Claude:
+class Claude(Transcript):
     format = "claude"
+    model = "claude-sonnet-4-5"
 
     def __init__(self, session_id=None, *, cwd="/srv/shop", start=None, agent_id=None):
-        self.session_id = session_id or str(uuid.uuid4())
-        self.cwd = cwd
+        super().__init__(session_id, cwd=cwd, start=start)
         self.agent_id = agent_id
-        self.now = start or datetime.now(UTC) - timedelta(minutes=5)
-        self.model = "claude-sonnet-4-5"
-        self.records = []
         self.tail = None
 
     @property
@@ -27,9 +25,6 @@ class Claude:
     def path(self):
         return f"/transcripts/shop/{self.name}"
 
-    def __bytes__(self):
-        return b"".join(json.dumps(record).encode() + b"\n" for record in self.records)
-
     def save(self, folder):
         """Write the file, or append what it lacks."""
         path = folder / self.name
@@ -39,22 +34,23 @@ class Claude:
         return path
 
     def add(self, type, **fields):
-        self.now += timedelta(milliseconds=50)
         record = {
             "type": type,
             "uuid": str(uuid.uuid4()),
             "parentUuid": self.tail,
             "sessionId": self.session_id,
-            "timestamp": self.now.isoformat(timespec="milliseconds").replace("+00:00", "Z"),
+            "timestamp": self.tick(),
             "cwd": self.cwd,
             "gitBranch": "main",
             "isSidechain": bool(self.agent_id),
             **({"agentId": self.agent_id} if self.agent_id else {}),
             **fields,
         }
-        self.records.append(record)
         self.tail = record["uuid"]
-        return self
+        return self.write(record)
+
+    def unknown(self):
+        return self.add("hologram", data="new")
 
     def prompt(self, text, **fields):
         return self.add("user", message={"role": "user", "content": text}, **fields)
@@ -85,8 +81,7 @@ class Claude:
         return self.call("Edit", {"file_path": path, "old_string": old, "new_string": new}).result("Updated.")
 
     def plan(self, **statuses):
-        todos = [{"content": text.replace("_", " "), "status": status} for text, status in statuses.items()]
-        return self.call("TodoWrite", {"todos": todos}).result("Saved.")
+        return self.call("TodoWrite", {"todos": steps(statuses, "content")}).result("Saved.")
 
     def api_error(self, text="API Error: 529 Overloaded"):
         self.reply(text, stop="stop_sequence", isApiErrorMessage=True, output_tokens=0)

@@ -7,7 +7,7 @@ from django.utils.safestring import SafeString
 
 from catchup.hub.conversation import code, markdown
 from catchup.hub.conversation.rows import text_of
-from sessions_app.transcript.values import Action, Entry, Kind
+from sessions_app.transcript.values import Action, Entry, Kind, Status
 
 WRITTEN = (Action.SPAWN, Action.ASK, Action.PROPOSE)
 VERBATIM = (Kind.COMMAND, Kind.NOTICE, Kind.ERROR)
@@ -33,7 +33,9 @@ def parts_of(entry: Entry) -> list[Part]:
         parts.append(_code("Command", entry.body, "bash"))
     elif not tool.plan and (entry.body or entry.text):
         parts.append(_code("Input", entry.body or entry.text, "json" if entry.body.startswith("{") else ""))
-    if entry.output:
+    if entry.output and tool.action == Action.READ and tool.status == Status.OK:
+        parts.append(Part("Result", "code", code.highlight(entry.output, code.lexer_for(entry.text))))
+    elif entry.output:
         parts.append((_prose if tool.action == Action.SPAWN else _code)("Result", entry.output))
     return parts
 

@@ -15,7 +15,7 @@ from catchup.hub.conversation.query import Query
 from sessions_app import access, rail
 from sessions_app.access import caller
 from sessions_app.models import Message, Session, Thread
-from sessions_app.transcript import usage
+from sessions_app.transcript import facts, usage
 from sessions_app.transcript.values import ThreadKind
 
 
@@ -104,7 +104,8 @@ def files(request: HttpRequest, session_id: UUID) -> HttpResponse:
     changed = [
         (rows.within(thread.session.cwd, fact.text), fact) for fact in thread.facts.files_changed[::-1]
     ]
-    return render(request, "conversation/files.html", {"session": thread.session, "changed": changed})
+    context = {"session": thread.session, "changed": changed, "most": facts.MAX_FILES}
+    return render(request, "conversation/files.html", context)
 
 
 @require_safe

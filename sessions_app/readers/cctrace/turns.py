@@ -1,6 +1,5 @@
 """What a turn of a request's history says, and how to know it again in the next request."""
 
-import re
 from datetime import datetime
 
 from msgspec import Struct

@@ -56,3 +56,8 @@ class Record(Struct, rename="camel", gc=False):
     summary: Any = None
     leaf_uuid: str | None = None
     worktree_session: dict[str, Any] | None = None
+
+    @property
+    def time(self) -> str:
+        """As written, which sorts in order of time."""
+        return self.timestamp if isinstance(self.timestamp, str) else ""

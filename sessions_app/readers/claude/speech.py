@@ -34,13 +34,8 @@ class Speech(Struct):
         if model == "<synthetic>":
             return []
         if request != self.request:
-            self.request, self.model, self.texts, self.thinking, self.has_tools = (
-                request,
-                model,
-                [],
-                "",
-                False,
-            )
+            self.request, self.model = request, model
+            self.texts, self.thinking, self.has_tools = [], "", False
         steps: list[Step] = []
         grew = False
         for block in message.blocks:

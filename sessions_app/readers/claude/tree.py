@@ -8,6 +8,7 @@ from sessions_app.transcript.values import Supersede
 
 KEPT_NODES = 100
 KEPT_TURNS = 20
+MAX_BRANCHES = 50
 ROOT = 0
 
 
@@ -21,6 +22,7 @@ class Turn(Struct, array_like=True):
     point: int = 0
     child: int = 0  # the turn that continues it in the live history
     live: bool = True
+    children: list[int] = []
 
 
 class Tree(Struct):
@@ -32,6 +34,14 @@ class Tree(Struct):
     # Whether the file links its records at all. If not, a missing parent says nothing.
     linked: bool = False
     forgot: bool = False
+
+    def knows(self, uuid: str, parent: str | None, time: str) -> bool:
+        """Whether this record has been read before."""
+        if uuid in self.nodes:
+            return True
+        if self.forgot and parent not in self.nodes and "" < time < self.turns[self.current].time:
+            raise NeedsHistory
+        return False
 
     def add(self, uuid: str, parent: str | None, *, is_message: bool) -> None:
         """Any record but a typed prompt. Parallel tools and local commands branch without rewinding."""
@@ -58,16 +68,17 @@ class Tree(Struct):
         number, point = self.nodes.get(parent, here) if parent else (ROOT, 0) if self.linked else here
         steps = []
         if number != self.current:
-            siblings = {n: t for n, t in self.turns.items() if n and (t.parent, t.point) == (number, point)}
-            if twin := next((n for n, turn in siblings.items() if time and turn.time == time), None):
+            children = {n: self.turns[n] for n in self._turn(number).children}
+            if twin := next((n for n, turn in children.items() if time and turn.time == time), None):
                 self.nodes[uuid] = (twin, self.point)
                 return None
-            if not self._turn(number).live or siblings:
+            if not self.turns[number].live or any(turn.point == point for turn in children.values()):
                 steps = self._return_to(number)
             else:
                 number, point = here
         self.point += 1
         self.current = self.turns[number].child = self.point
+        self.turns[number].children = [*self.turns[number].children[-MAX_BRANCHES:], self.current]
         self.turns[self.current] = Turn(key, key, time, number, point)
         self.nodes[uuid] = (self.current, self.point)
         return steps
@@ -79,11 +90,11 @@ class Tree(Struct):
             number = self.turns[number].parent
         steps = []
         if number != self.current:
-            steps.append(Supersede(self._turn(self.turns[number].child).first, self.turns[self.current].last))
-        for later in reversed(self.turns):
-            if later <= number:
-                break
-            self.turns[later].live = False
+            steps.append(Supersede(self.turns[self.turns[number].child].first, self.turns[self.current].last))
+        dropped = self.current
+        while dropped != number:
+            self.turns[dropped].live = False
+            dropped = self.turns[dropped].parent
         for each in reversed(revived):
             turn = self.turns[each]
             turn.live, self.turns[turn.parent].child = True, each
@@ -96,6 +107,4 @@ class Tree(Struct):
         return self.turns[number]
 
     def forget(self) -> None:
-        kept = {ROOT, self.turns[ROOT].child, *list(self.turns)[-KEPT_TURNS:]}
-        self.turns = {number: turn for number, turn in self.turns.items() if number in kept}
-        self.forgot |= keep_last(self.nodes, KEPT_NODES)
+        self.forgot |= keep_last(self.turns, KEPT_TURNS) | keep_last(self.nodes, KEPT_NODES)
