@@ -14,6 +14,7 @@ MAX_NESTING = 200
 MAX_REQUEST_BYTES = 1 * MIB
 MAX_PAGE_SIZE = 200
 MAX_QUERY_CHARS = 500
+MAX_SEARCH_OFFSET = 10_000
 MAX_REQUESTS_PER_MINUTE = 30_000
 MAX_ANONYMOUS_REQUESTS_PER_MINUTE = 300
 # Wrong passwords for one name in a quarter of an hour: from one address, and from all together.

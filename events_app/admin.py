@@ -16,6 +16,7 @@ from django.utils.html import format_html
 from events_app.models import Event
 from events_app.values import SOURCE_KINDS, EventType
 from sessions_app.access import caller
+from sessions_app.admin import ReadOnly
 from sessions_app.models import Session
 
 RECENT_SESSIONS = 15
@@ -67,7 +68,7 @@ class SessionFilter(admin.RelatedFieldListFilter):
 
 
 @admin.register(Event)
-class EventAdmin(admin.ModelAdmin):
+class EventAdmin(ReadOnly):
     list_display = ["id", "at", "event_type", "provenance", "summary", "attention", "in_session", "message"]
     list_filter = [TypeFilter, "provenance", SourceFilter, "at", "attention", ("session", SessionFilter)]
     search_fields = ["summary"]
@@ -89,7 +90,6 @@ class EventAdmin(admin.ModelAdmin):
     ordering = ["-id"]
     sortable_by = ["id"]
     paginator = CappedPaginator
-    show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
     actions = None
 
@@ -120,18 +120,3 @@ class EventAdmin(admin.ModelAdmin):
     @admin.display(description="payload")
     def readable_payload(self, event: Event) -> str:
         return format_html("<pre>{}</pre>", msgspec.json.format(event.payload_json))
-
-    def has_module_permission(self, request: HttpRequest) -> bool:
-        return request.user.is_staff
-
-    def has_view_permission(self, request: HttpRequest, obj: Event | None = None) -> bool:
-        return request.user.is_staff
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_change_permission(self, request: HttpRequest, obj: Event | None = None) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: Event | None = None) -> bool:
-        return False

@@ -7,7 +7,7 @@ from django.http import Http404
 from django.utils import timezone
 
 from config import limits
-from events_app import log
+from events_app import indexing, log
 from events_app.models import Event, Retraction
 from events_app.models.events import EventQuerySet
 from events_app.reading.signals import pointer
@@ -44,6 +44,7 @@ def pin(*, person: Person, session: Session, message_id: UUID, summary: str = ""
         actor_id=person.id,
     )
     log.append([record])
+    indexing.add([record])
     live.announce(live.Topic.EVENTS, [session])
     return log.find(record.idempotency_key)
 
@@ -65,6 +66,7 @@ def unpin(*, person: Person, session: Session, message_id: UUID) -> None:
         actor_id=person.id,
     )
     Retraction.objects.create(event=standing)
+    indexing.remove(standing)
     log.append([record])
     live.announce(live.Topic.EVENTS, [session])
 

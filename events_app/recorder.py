@@ -5,7 +5,7 @@ from uuid import UUID
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
-from events_app import pins, tracking
+from events_app import indexing, pins, tracking
 from events_app.items import AFFECTS_INBOX
 from events_app.models import Event, Item, Retraction, Track
 from events_app.reading import activity, approvals
@@ -61,6 +61,7 @@ def replay(session_ids: list[UUID]) -> None:
         approvals.sift(tracker.memory, tracker.inbox.concerns)
     pins.replay(session_ids)
     _retract_replayed(session_ids)
+    indexing.replay(session_ids)
     tracking.settle(list(trackers.values()))
 
 

@@ -9,7 +9,7 @@ from django.db import connection
 from django.http import Http404
 from django.utils import timezone
 
-from events_app import items, log
+from events_app import indexing, items, log
 from events_app.items import Inbox
 from events_app.models import Track
 from events_app.reading import approvals, state
@@ -105,6 +105,7 @@ def settle(trackers: list[Tracker]) -> None:
         tracker.records = [record for record in tracker.records if record.id]
         for record in tracker.records:
             tracker.apply(record)
+    indexing.add(record for tracker in trackers for record in tracker.records)
     items.save([tracker.inbox for tracker in trackers])
     _save_states(trackers)
     live.announce(live.Topic.EVENTS, [each.session for each in trackers if each.records])

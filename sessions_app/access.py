@@ -3,6 +3,7 @@
 from typing import cast
 from uuid import UUID
 
+from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest
 from rest_framework.request import Request
 
@@ -27,6 +28,13 @@ def get_session(person: Person, reference: UUID | str, sessions: SessionQuerySet
             f"{'More than one' if matches else 'No'} session has an id starting with {str(reference)!r}."
         )
     return matches[0]
+
+
+def get_own_session(person: Person, session_id: UUID) -> Session:
+    session = get_session(person, session_id)
+    if session.owner_id != person.id:
+        raise PermissionDenied("Only a session's owner can share or purge it.")
+    return session
 
 
 def get_thread(session: Session, thread_id: UUID | None = None) -> Thread:

@@ -1,6 +1,6 @@
 """Writes many rows in one statement."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, TypeVar
 
 import msgspec
@@ -14,8 +14,10 @@ def jsonb(value: Any) -> bytes:
     return b"\x01" + msgspec.json.encode(value)
 
 
-def copy(model: type[models.Model], fields: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+def copy(model: type[models.Model], fields: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
     """Insert by binary COPY, which is ten times as fast as `bulk_create`."""
+    if not rows:
+        return
     columns = [next(f for f in model._meta.concrete_fields if name in (f.name, f.attname)) for name in fields]
     names = ", ".join(connection.ops.quote_name(str(column.column)) for column in columns)
     types = [

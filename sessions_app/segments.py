@@ -2,14 +2,14 @@
 
 import base64
 import binascii
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 from uuid import UUID
 
 import zstandard
 from django.http import Http404
 
-from sessions_app.models import Segment
+from sessions_app.models import Segment, Source
 from sessions_app.transcript.records import salvage
 
 # A line, and the number of the segment and of the line in it where it is stored.
@@ -83,6 +83,18 @@ def leave_out_repeats(segment: Segment, new: list[bytes]) -> list[bytes]:
         else:
             segment.repeats.append([len(own), number, position, 1])
     return own
+
+
+def blank_out(source: Source, is_purged: Callable[[bytes], bool]) -> None:
+    """Empty some lines of a file, leaving the others where messages point to them. Needs `allow_purge`."""
+    for id in list(source.segments.values_list("id", flat=True)):
+        segment = Segment.objects.get(id=id)
+        before = own_lines(segment)
+        after = [b"" if is_purged(line) else line for line in before]
+        if after != before:
+            Segment.objects.filter(id=id).delete()
+            segment.data = pack(after)
+            segment.save(force_insert=True)
 
 
 def record_at(location: str) -> dict[str, Any]:

@@ -1,5 +1,7 @@
 """Keeps folds in step with the messages under them."""
 
+from uuid import UUID
+
 from django.db.models import Exists, OuterRef
 
 from sessions_app.ingest.changes import SessionChange
@@ -22,9 +24,9 @@ def follow(changes: list[SessionChange]) -> None:
         queue.wake(awake)
 
 
-def renumber(change: SessionChange) -> None:
-    """Called once a rebuild has recreated a session's messages, which a better reader may number anew."""
-    for thread_id in change.session.folds.order_by("pk").values_list("pk", flat=True):
+def renumber(session_ids: list[UUID]) -> None:
+    """Called once a rebuild has recreated these sessions' messages, which a better reader may number anew."""
+    for thread_id in Fold.objects.filter(session__in=session_ids).order_by("pk").values_list("pk", flat=True):
         with scheduling.locked(thread_id) as fold:
             if fold:
                 _renumber(fold)

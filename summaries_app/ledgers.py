@@ -1,12 +1,18 @@
 """Stores a fold's ledger. The caller holds the fold's lock."""
 
+from uuid import UUID
+
+from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
-from sessions_app.models import Message
+from sessions_app import indexing
+from sessions_app.models import Message, Passage
+from sessions_app.transcript.ids import derive
+from sessions_app.transcript.passages import Sort
 from summaries_app.ledger import chunks
 from summaries_app.ledger.merge import Place, merge
 from summaries_app.ledger.values import Coverage, CoveredRange
-from summaries_app.models import Chunk, Fold, LedgerText
+from summaries_app.models import Chunk, Fold
 
 
 def refresh(fold: Fold) -> None:
@@ -21,7 +27,8 @@ def refresh(fold: Fold) -> None:
     named = {statement.message_id for _, extract in extracts for statement in extract.statements}
     named |= {closing.by for _, extract in extracts for closing in extract.closings}
     rows = Message.objects.filter(id__in=named, replayed=False).values_list("id", "index", "at", "superseded")
-    ledger = merge(extracts, {row[0]: Place(*row[1:]) for row in rows}) if extracts else None
+    places = {row[0]: Place(*row[1:]) for row in rows}
+    ledger = merge(extracts, places) if extracts else None
 
     ends = {chunk.last: chunk.last_message_id for chunk in stored}
     fold.coverage = Coverage(
@@ -32,7 +39,7 @@ def refresh(fold: Fold) -> None:
     )
     fold.ledger = ledger
     fold.save(update_fields=["ledger", "ledger_draft", "coverage"])
-    _index(fold)
+    _index(fold, places)
 
 
 def _covered(stored: list[Chunk]) -> list[chunks.Span]:
@@ -42,15 +49,17 @@ def _covered(stored: list[Chunk]) -> list[chunks.Span]:
     return chunks.joined(chunk.span for chunk in parts if (chunk.first, chunk.last) not in unfinished)
 
 
-def _index(fold: Fold) -> None:
-    wanted = {(item.message_id, item.text) for item in fold.ledger.items()} if fold.ledger else set()
-    rows = LedgerText.objects.filter(thread_id=fold.thread_id)
-    present = {
-        (message_id, text): id for id, message_id, text in rows.values_list("id", "message_id", "text")
-    }
-    if gone := [id for key, id in present.items() if key not in wanted]:
-        rows.filter(id__in=gone).delete()
-    LedgerText.objects.bulk_create(
-        LedgerText(session_id=fold.session_id, thread_id=fold.thread_id, message_id=message_id, text=text)
-        for message_id, text in wanted - present.keys()
-    )
+def _index(fold: Fold, places: dict[UUID, Place]) -> None:
+    notes = [
+        indexing.Note(
+            derive(item.message_id, item.text), fold.session_id, item.message_id, at, Sort.LEDGER, item.text
+        )
+        for item in (fold.ledger.items() if fold.ledger else ())
+        if (at := places[item.message_id].at)
+    ]
+    wanted = {note.id: note for note in notes}
+    in_thread = Exists(Message.objects.filter(id=OuterRef("message_id"), thread=fold.thread_id))
+    rows = Passage.objects.filter(in_thread, session=fold.session_id, sort=Sort.LEDGER)
+    present = set(rows.values_list("id", flat=True))
+    indexing.remove(list(present - wanted.keys()))
+    indexing.add(note for id, note in wanted.items() if id not in present)

@@ -1,5 +1,5 @@
 from sessions_app.models import Session
-from summaries_app.models import Fold, LedgerText
+from summaries_app.models import Fold, Spend
 
 
 def purge(session: Session) -> None:
@@ -8,4 +8,4 @@ def purge(session: Session) -> None:
     # Waits for a worker that is committing an extract, so that nothing it writes is left behind.
     list(folds.select_for_update().values_list("pk"))
     folds.delete()
-    LedgerText.objects.filter(session=session).delete()
+    Spend.objects.filter(session=session).update(session=None)

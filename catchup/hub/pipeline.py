@@ -4,7 +4,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from events_app import recorder
-from sessions_app import live
+from sessions_app import indexing, live
 from sessions_app.ingest import uploads
 from sessions_app.models import Device
 from sessions_app.protocol import Receipt, Report, Upload
@@ -21,6 +21,7 @@ def accept(device: Device, upload: Upload) -> list[Receipt]:
     with transaction.atomic():
         receipts, changes = uploads.receive(device, upload.pieces)
         live.announce(live.Topic.SESSION, [change.session for change in changes])
+        indexing.follow(changes)
         following.follow(changes)
         recorder.record(changes)
     return receipts

@@ -93,9 +93,13 @@ def _create(cluster: Path) -> None:
 
 
 def _run(cluster: Path, name: str, *arguments: str, sql: str = "") -> None:
-    done = subprocess.run(
-        [program(name), *arguments], input=sql, capture_output=True, text=True, **_options(cluster)
-    )
+    command = [program(name), *arguments]
+    try:
+        done = subprocess.run(command, input=sql, capture_output=True, text=True, **_options(cluster))
+    except PermissionError as error:
+        raise HubError(
+            f"PostgreSQL's user cannot run {command[0]}. Set CATCHUP_CACHE_DIR to a folder that all can read."
+        ) from error
     if done.returncode:
         raise HubError(f"PostgreSQL could not create its database in {cluster.parent}:\n{done.stderr}")
 

@@ -16,7 +16,7 @@ from events_app.models import Event, Tab
 from events_app.values import BOOKKEEPING, EventType
 from sessions_app import access
 from sessions_app.api.errors import OverLimit
-from sessions_app.api.inputs import Input, PageQuery, next_url
+from sessions_app.api.inputs import Input, PageQuery, SearchText, next_url
 from sessions_app.models import Person, Session
 from sessions_app.transcript.masking import mask
 from sessions_app.transcript.text import moment
@@ -36,7 +36,7 @@ class EventQuery(PageQuery):
     sessionId = serializers.UUIDField(required=False)
     eventType = serializers.CharField(default="", allow_blank=True, max_length=64)
     tab = serializers.ChoiceField(Tab.values, required=False)
-    q = serializers.CharField(default="", allow_blank=True, max_length=limits.MAX_QUERY_CHARS)
+    q = SearchText(default="")
     attentionCandidate = serializers.BooleanField(default=None, allow_null=True)
     includeRetracted = serializers.BooleanField(default=False)
     beforeId = IdField(required=False)

@@ -59,6 +59,12 @@ class ItemQuerySet(models.QuerySet["Item"]):
         """After `visible_to`: those that need the person now, so not a snoozed one until it wakes."""
         return self.filter(Q(status__in=ACTIVE), resolved_at=None)
 
+    def snoozed(self) -> "ItemQuerySet":
+        return self.filter(Q(status=Status.SNOOZED), resolved_at=None)
+
+    def closed(self) -> "ItemQuerySet":
+        return self.filter(Q(status__in=[*CLOSED, Status.RESOLVED]))
+
     def active_first(self) -> "ItemQuerySet":
         """After `visible_to`: the active ones in their order, then the rest, newest first."""
         active = Q(status__in=ACTIVE)

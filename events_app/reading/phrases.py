@@ -79,7 +79,8 @@ REQUEST = _any_of(
     r"(?:i'll|i will) (?:wait|hold off|pause)|(?:until|before) (?:i hear|you (?:confirm|decide|approve|say))",
     rf"(?:won't|will not|not going to) {_CARRY_ON}.* (?:without|until)",
     r"(?:one|open|remaining|a) question(?: remains| for you| first)?(?=:)",
-    rf"{_ASKING}(?:(?:send|give|show|point|get) me|(?:paste|share|post|attach) .*(?:here|output|logs?|error))",
+    rf"{_ASKING}(?:(?:send|give|show|point|get) me|"
+    r"(?:paste|share|post|attach) .*(?:here|output|logs?|error))",
     rf"{_ASKING}(?:report back|get back to me|ping me (?:when|once|after)|(?:re-?run|restart) me|advise)",
     r"^(?!if |i |we |i'|we')[^.;]* (?:and|then) (?:i|we)(?:'ll| will)|kindly \w+",
     r"(?:decision|question|choice|one) (?:is )?(?:for you|is yours)|over to you|your move|only you can",

@@ -17,6 +17,13 @@ class Input(serializers.Serializer):
         return serializer.validated_data
 
 
+class SearchText(serializers.CharField):
+    default_error_messages = {"max_length": "This is over the limit MAX_QUERY_CHARS ({max_length})."}
+
+    def __init__(self, *, required: bool = False, **options: Any) -> None:
+        super().__init__(required=required, allow_blank=True, max_length=limits.MAX_QUERY_CHARS, **options)
+
+
 class PageQuery(Input):
     limit = serializers.IntegerField(
         min_value=1,

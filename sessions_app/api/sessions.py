@@ -5,34 +5,28 @@ from uuid import UUID
 from django.db.models import Q
 from drf_spectacular.utils import extend_schema
 from msgspec import Struct
+from msgspec.structs import asdict
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from config import limits
 from sessions_app import health
 from sessions_app.access import caller, get_session
 from sessions_app.api import shapes
-from sessions_app.api.inputs import PageQuery, next_url
+from sessions_app.api.inputs import PageQuery, SearchText, next_url
 from sessions_app.models import Person, Session, State
 from sessions_app.models.sessions import SessionQuerySet
 
 
-def _text(help_text: str = "") -> serializers.CharField:
-    return serializers.CharField(
-        required=False, allow_blank=True, max_length=limits.MAX_QUERY_CHARS, help_text=help_text
-    )
-
-
 class SessionQuery(PageQuery):
-    sourceId = _text("The agent's own id for the session.")
-    prefix = _text("The start of either id.")
-    project = _text()
-    agent = _text()
+    sourceId = SearchText(help_text="The agent's own id for the session.")
+    prefix = SearchText(help_text="The start of either id.")
+    project = SearchText()
+    agent = SearchText()
     state = serializers.ChoiceField(State.values, required=False, allow_blank=True)
     scope = serializers.ChoiceField(["mine", "team"], default="team")
-    q = _text("Part of the title, project or agent's id.")
+    q = SearchText(help_text="Part of the title, project or agent's id.")
     beforeAt = serializers.DateTimeField(required=False, help_text="With `beforeId`, set by `next`.")
     beforeId = serializers.UUIDField(required=False)
 
@@ -56,10 +50,7 @@ def _matching(person: Person, query: dict[str, Any]) -> SessionQuerySet:
         sessions = sessions.in_state(state)
     if prefix := query.get("prefix"):
         sessions = sessions.with_prefix(prefix)
-    if text := query.get("q"):
-        sessions = sessions.filter(
-            Q(title__icontains=text) | Q(project__icontains=text) | Q(source_id__icontains=text)
-        )
+    sessions = sessions.named(query.get("q", ""))
     if time := query.get("beforeAt"):
         ties = Q(id__lt=query.get("beforeId", UUID(int=0)))
         sessions = sessions.filter(Q(last_activity_at__lt=time) | ties, last_activity_at__lte=time)
@@ -72,7 +63,7 @@ class Sessions(APIView):
         """Latest activity first."""
         query = SessionQuery.read(request.query_params)
         found = list(_matching(caller(request), query)[: query["limit"] + 1])
-        rows = [shapes.SessionRow(*shapes.session_fields(session)) for session in found[: query["limit"]]]
+        rows = [shapes.session_row(session) for session in found[: query["limit"]]]
         more = None
         if len(found) > len(rows) and isinstance(time := rows[-1].last_activity_at, datetime):
             more = next_url(request, beforeAt=time.isoformat(), beforeId=rows[-1].id)
@@ -84,22 +75,19 @@ class OneSession(APIView):
     def get(self, request: Request, session_id: UUID) -> Response:
         person = caller(request)
         session = get_session(person, session_id, _rows(person))
-        threads = sorted(
-            session.threads.defer("facts").order_by("started_at", "key"), key=lambda each: bool(each.key)
-        )
         origin = (
             Session.objects.visible_to(person).filter(id=session.origin_id) if session.origin_id else None
         )
         damage = health.of(session)
         return Response(
             shapes.SessionDetail(
-                *shapes.session_fields(session),
+                **asdict(shapes.session_row(session)),
                 cwd=session.cwd,
                 branch=session.branch,
                 origin_id=session.origin_id if origin else None,
                 damaged_lines=damage.damaged_lines,
                 unknown_records=damage.unknown_records,
                 problems=damage.problems,
-                threads=[shapes.thread_row(thread) for thread in threads],
+                threads=[shapes.thread_row(thread) for thread in session.threads_in_order()],
             )
         )

@@ -1,13 +1,13 @@
 """Sessions, threads and messages as the API shows them."""
 
 from datetime import datetime
-from typing import Any, Literal
 from uuid import UUID
 
 from msgspec import Struct
 
-from sessions_app.models import Session, Thread
+from sessions_app.models import Session, State, Thread
 from sessions_app.transcript import usage
+from sessions_app.transcript.usage import ModelUsage, Usage
 from sessions_app.transcript.values import Compaction, Entry, Kind, ThreadKind, Tool
 
 
@@ -20,7 +20,7 @@ class SessionRow(Struct, rename="camel"):
     owner: str
     machine: str
     shared: bool
-    state: Literal["needs_you", "failed", "done", "stale", "working"]
+    state: State
     headline: str
     headline_message_id: UUID | None
     unread: int
@@ -43,8 +43,8 @@ class ThreadRow(Struct, rename="camel"):
     agent_type: str
     spawn_message_id: UUID | None
     counts: Counts
-    usage: usage.Usage
-    models: list[usage.ModelUsage]
+    usage: Usage
+    models: list[ModelUsage]
 
 
 class SessionDetail(SessionRow):
@@ -76,8 +76,8 @@ class MessageRow(Struct, rename="camel"):
     compaction: Compaction | None
 
 
-def session_fields(session: Session) -> tuple[Any, ...]:
-    return (
+def session_row(session: Session) -> SessionRow:
+    return SessionRow(
         session.id,
         session.source_id,
         session.agent,
@@ -86,7 +86,7 @@ def session_fields(session: Session) -> tuple[Any, ...]:
         session.owner.username,
         str(session.device or ""),
         session.shared,
-        session.state.value,
+        session.state,
         session.headline,
         session.headline_message_id,
         session.unread,

@@ -83,5 +83,4 @@ def save(drafts: list[tuple[Thread, Draft]]) -> None:
     ):
         if stale:
             model.objects.filter(id__any=stale).delete()
-        if rows:
-            bulk.copy(model, fields, rows)
+        bulk.copy(model, fields, rows)

@@ -143,8 +143,12 @@ class Projection:
     def _share(self, asked: Iterable[UUID], new_in_project: list[Session]) -> None:
         sessions = [self.sessions[id] for id in asked if id in self.sessions and id not in self.purged]
         if new_in_project:
-            shared = SharedProject.objects.filter(owner=new_in_project[0].owner_id)
-            keys = set(shared.values_list("project_key", flat=True))
+            # Locked, so that unsharing a project cannot miss a session that is arriving in it.
+            shared = SharedProject.objects.select_for_update().filter(
+                owner=new_in_project[0].owner_id,
+                project_key__in={each.project_key for each in new_in_project},
+            )
+            keys = set(shared.order_by("id").values_list("project_key", flat=True))
             sessions += [session for session in new_in_project if session.project_key in keys]
         if sessions := [session for session in sessions if not session.shared]:
             for session in sessions:

@@ -76,11 +76,9 @@ def _naming_each_other(grown: Grown) -> list[set[UUID]]:
     }
     if opened:
         forks = Session.objects.filter(parent_source_id__in=[name for _, _, name in opened])
-        for id, *parent in forks.exclude(parent_source_id="").values_list(
-            "id", "owner", "agent", "parent_source_id"
-        ):
-            if parent_id := opened.get((parent[0], parent[1], parent[2])):
-                groups.append({id, parent_id})
+        for fork in forks.exclude(parent_source_id="").only("owner", "agent", "parent_source_id"):
+            if parent_id := opened.get((fork.owner_id, fork.agent, fork.parent_source_id)):
+                groups.append({fork.id, parent_id})
     return groups
 
 

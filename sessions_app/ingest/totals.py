@@ -1,6 +1,6 @@
 """Keeps a thread's counts, usage and facts, and what its session shows of them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from datetime import datetime
 
 from sessions_app.ingest.changes import ThreadChange
@@ -12,7 +12,6 @@ from sessions_app.transcript.text import one_line
 from sessions_app.transcript.values import TYPED, Action, Entry, Kind
 
 TITLE_CHARS = 120
-BATCH = 2000
 
 
 def take_in(thread: Thread, draft: Draft, now: datetime) -> ThreadChange | None:
@@ -97,13 +96,8 @@ def recount(session: Session, thread: Thread) -> None:
     thread.prompts = thread.tool_calls = thread.compactions = thread.superseded = session.known_through = 0
     thread.facts = facts.Facts()
     thread.tallies = usage.tally_of(thread.requests.plain())
-    for entries in _batches(thread):
+    for entries in thread.messages.in_batches(thread.message_count):
         _count(thread, entries, 1)
         thread.facts = facts.advance(thread.facts, entries)
         known = [entry.index for entry in entries if entry.kind in TYPED or entry.replayed]
         session.known_through = max(known, default=session.known_through)
-
-
-def _batches(thread: Thread) -> Iterator[list[Entry]]:
-    for start in range(0, thread.message_count, BATCH):
-        yield thread.messages.filter(index__range=(start + 1, start + BATCH)).entries(without=("thinking",))

@@ -13,7 +13,7 @@ class StructField(models.Field):
         self.decoder = msgspec.json.Decoder(import_string(value_type))
         super().__init__(*args, **{**kwargs, "editable": False})
 
-    def deconstruct(self) -> tuple[Any, ...]:  # type: ignore[override]
+    def deconstruct(self) -> tuple[Any, ...]:
         name, path, args, kwargs = super().deconstruct()
         del kwargs["editable"]
         return name, path, [self.value_type, *args], kwargs

@@ -11,9 +11,7 @@ class AnyOf(models.Lookup):
     lookup_name = "any"
     prepare_rhs = False
 
-    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, tuple[Any, ...]]:
         column, parameters = self.process_lhs(compiler, connection)
-        return f"{column} = ANY(%s::{self.lhs.output_field.cast_db_type(connection)}[])", [
-            *parameters,
-            self.rhs,
-        ]
+        array = f"{self.lhs.output_field.cast_db_type(connection)}[]"
+        return f"{column} = ANY(%s::{array})", (*parameters, self.rhs)

@@ -1,3 +1,5 @@
+from collections.abc import Iterator
+
 from django.db import models
 from django.db.models import Q, Value
 
@@ -6,12 +8,20 @@ from sessions_app.models.sessions import Thread
 from sessions_app.transcript import values
 from sessions_app.transcript.values import Action, Detail, Entry, Kind
 
+BATCH = 1000
+
 
 class MessageQuerySet(models.QuerySet["Message"]):
     def entries(self, *, without: tuple[str, ...] = ()) -> list[Entry]:
         """The rows as plain values. The text columns named in `without` come back empty."""
         columns = [Value("") if name in without else name for name in Entry.__struct_fields__]
         return [Entry(key, Kind(kind), *rest) for key, kind, *rest in self.values_list(*columns)]
+
+    def in_batches(self, length: int) -> Iterator[list[Entry]]:
+        """A whole thread of this length in reading order, without its thinking."""
+        for start in range(0, length, BATCH):
+            batch = self.filter(index__range=(start + 1, start + BATCH)).order_by("index")
+            yield batch.entries(without=("thinking",))
 
 
 class Message(models.Model):
@@ -27,7 +37,7 @@ class Message(models.Model):
     kind = models.TextField(choices=[(kind.value, kind.value) for kind in Kind])
     # A copy of the tool's action, so that edits, plans and spawning calls can be found in SQL.
     action = models.TextField(blank=True, choices=[(action.value, action.value) for action in Action])
-    at = models.DateTimeField(null=True)
+    at = models.DateTimeField()
     text = models.TextField(blank=True)
     body = models.TextField(blank=True)
     output = models.TextField(blank=True)

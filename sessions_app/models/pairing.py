@@ -44,7 +44,8 @@ class PairingQuerySet(models.QuerySet["Pairing"]):
         fields = {"name": pairing.name, "upload_only": pairing.upload_only}
         device, token = Device.objects.issue(owner=owner, name=pairing.name, upload_only=pairing.upload_only)
         # A machine that pairs again stays the same device, so that it need not upload everything again.
-        if previous := Device.objects.active().filter(owner=owner, id=pairing.previous_device_id).first():
+        previous = pairing.previous_device
+        if previous and previous.owner_id == owner.id and not previous.revoked_at:
             device.delete()
             Device.objects.filter(id=previous.id).update(token_hash=device.token_hash, **fields)
         pairing.delete()

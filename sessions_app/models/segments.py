@@ -36,6 +36,11 @@ class Source(models.Model):
     def __str__(self) -> str:
         return self.path
 
+    @property
+    def name(self) -> str:
+        """The same for its copies on other machines."""
+        return self.path.rpartition("/")[2]
+
     def receipt(self, outcome: Outcome = Outcome.STORED) -> Receipt:
         return Receipt(
             path=self.path,

@@ -58,6 +58,15 @@ class SessionQuerySet(models.QuerySet["Session"]):
             ),
         )
 
+    def named(self, text: str) -> "SessionQuerySet":
+        """Those with each of these words in their title, project or agent's id."""
+        return self.filter(
+            *(
+                Q(title__icontains=word) | Q(project__icontains=word) | Q(source_id__icontains=word)
+                for word in text.split()
+            )
+        )
+
     def with_prefix(self, prefix: str) -> "SessionQuerySet":
         """Those whose id, or whose agent's id for them, starts this way."""
         matches = Q(source_id__startswith=prefix)
@@ -145,6 +154,11 @@ class Session(models.Model):
             source_id=source_id,
             main_thread_id=derive(session_id, MAIN),
         )
+
+    def threads_in_order(self) -> list["Thread"]:
+        """The main thread, then the others as they started."""
+        threads = self.threads.defer("facts").order_by("started_at", "key")
+        return sorted(threads, key=lambda thread: thread.key != MAIN)
 
     @property
     def state(self) -> State:

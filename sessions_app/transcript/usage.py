@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from sessions_app.transcript.values import Request
 
@@ -100,7 +101,7 @@ def by_model(tallies: list[Tally]) -> list[ModelUsage]:
     models = []
     for model in {tally.model for tally in tallies} - {""}:
         usage = total([tally for tally in tallies if tally.model == model])
-        models.append(ModelUsage(*(getattr(usage, name) for name in Usage.__struct_fields__), model))
+        models.append(ModelUsage(**asdict(usage), model=model))
     return sorted(models, key=lambda usage: (-usage.output_tokens, usage.model))
 
 

@@ -1,5 +1,5 @@
 from summaries_app.configuration.models import BackendSettings, SummarySettings
-from summaries_app.models.folds import Chunk, Fold, LedgerText, Viewer
+from summaries_app.models.folds import Chunk, Fold, Viewer
 from summaries_app.models.spend import Spend
 
-__all__ = ["BackendSettings", "Chunk", "Fold", "LedgerText", "Spend", "SummarySettings", "Viewer"]
+__all__ = ["BackendSettings", "Chunk", "Fold", "Spend", "SummarySettings", "Viewer"]

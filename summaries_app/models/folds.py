@@ -123,15 +123,3 @@ class Viewer(models.Model):
     @property
     def override(self) -> tuple[str, str]:
         return self.model, self.effort
-
-
-class LedgerText(models.Model):
-    """An item of a ledger as a row, for search. It changes in the same commit as the ledger."""
-
-    session = models.ForeignKey(Session, models.CASCADE, related_name="+")
-    thread_id = models.UUIDField(db_index=True)
-    message_id = models.UUIDField()
-    text = models.TextField()
-
-    def __str__(self) -> str:
-        return self.text

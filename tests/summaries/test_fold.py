@@ -7,9 +7,9 @@ import pytest
 from django.db import transaction
 from django.utils import timezone
 
-from sessions_app.models import Message, Session
+from sessions_app.models import Message, Passage, Session
 from summaries_app import folding, purge, viewers
-from summaries_app.models import Chunk, Fold, LedgerText, Spend, Viewer
+from summaries_app.models import Chunk, Fold, Spend, Viewer
 from tests.hub import wait_for
 from tests.standin import NONSENSE, RATE_LIMITED, SERVER_ERROR, TOO_LONG, Answer, error
 from tests.summaries.planted import EMPTY, add_chunks, answer, long_session, steps
@@ -239,7 +239,7 @@ def test_a_rewind_updates_the_ledger_with_no_viewer_and_no_call(owner, reader, m
         ("tried", True),
     ]
     assert (ledger["blockers"], len(model.calls)) == ([], 1)
-    assert set(LedgerText.objects.values_list("text", flat=True)) == {"kept", "tried"}
+    assert set(Passage.objects.filter(sort="ledger").values_list("text", flat=True)) == {"kept", "tried"}
 
 
 def test_a_fork_folds_only_its_own_work_and_a_new_session_starts_empty(reader, model):
@@ -312,4 +312,4 @@ def test_a_purge_aborts_the_call_and_leaves_no_text(reader, model):
     with transaction.atomic():
         purge.purge(Session.objects.get())
     assert all_closed(held)
-    assert not any(table.objects.exists() for table in (Fold, Chunk, Viewer, LedgerText))
+    assert not any(table.objects.exists() for table in (Fold, Chunk, Viewer))

@@ -92,6 +92,7 @@ def export(
     format: Annotated[
         ExportFormat, typer.Option(help="Markdown to read, or the transcript as stored.")
     ] = ExportFormat.MARKDOWN,
+    thread: Thread = "",
     as_json: Json = False,
 ) -> None:
     """Write a session to standard output."""
@@ -100,7 +101,8 @@ def export(
 
     api = Api(SLOW_SECONDS)
     session = api.session(reference)
-    chunks = api.stream(with_query(f"/api/sessions/{session['id']}/export", format=format))
+    path = f"/api/sessions/{session['id']}/export"
+    chunks = api.stream(with_query(path, format=format, thread=api.thread_id(session, thread)))
     if as_json:
         terminal.show(
             {"session": session, "format": format, "text": b"".join(chunks).decode(errors="replace")}
@@ -109,6 +111,27 @@ def export(
         sys.stdout.buffer.writelines(chunks)
     else:
         terminal.relay(chunks)
+
+
+@app.command()
+def share(
+    reference: SessionId,
+    project: Annotated[
+        bool, typer.Option("--project", help="All your sessions in its project, past and future.")
+    ] = False,
+    stop: Annotated[bool, typer.Option("--stop", help="Make it private again.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Show one of your sessions to the team."""
+    from catchup.client.api import Api
+
+    api = Api()
+    session = api.session(reference)
+    answer = api.call(
+        "PUT", f"/api/sessions/{session['id']}/sharing", {"shared": not stop, "project": project}
+    )
+    what = f"Your work in {terminal.safe_line(session['project'])}" if project else api.link(session["id"])
+    terminal.show(answer if as_json else f"{what} is now {'private' if stop else 'shared with the team'}.")
 
 
 @app.command()

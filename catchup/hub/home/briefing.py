@@ -4,7 +4,7 @@ from django.db.models import Exists, F, OuterRef, Q, TextChoices
 from django.utils import timezone
 
 from catchup.hub.home.models import Snooze
-from events_app.models import Item, Status
+from events_app.models import Item
 from events_app.values import NEEDS, EventType
 from sessions_app.models import Person, SeenCursor, Session, State
 from sessions_app.models.sessions import STALE_AFTER, SessionQuerySet
@@ -23,13 +23,13 @@ class Briefing:
         self.sessions = (Session.objects if sessions is None else sessions).visible_to(person).listed()
 
         now = timezone.now()
-        items = Item.objects.inbox_of(person).filter(resolved_at=None)
+        items = Item.objects.inbox_of(person)
         read_to_end = SeenCursor.objects.filter(
             person=person, thread_id=OuterRef("main_thread_id"), index__gte=OuterRef("message_count")
         )
         unseen = Q(message_count__gt=F("history_through")) & ~Exists(read_to_end)
         awake = ~Q(id__in=Snooze.objects.filter(person=person, until__gt=now).values("session"))
-        awake &= ~Q(id__in=items.filter(status=Status.SNOOZED).values("session"))
+        awake &= ~Q(id__in=items.snoozed().values("session"))
         mid_turn, silent = Q(recorded_state=State.WORKING), Q(last_activity_at__lt=now - STALE_AFTER)
         # Finished work that only suggests a next step is in the inbox, but holds nothing up.
         pressing = items.active().filter(priority__lt=NEEDS[EventType.COMPLETED].priority)

@@ -6,8 +6,7 @@ from django.views.decorators.http import require_safe
 from catchup.hub.home.filters import InboxFilters
 from catchup.hub.home.paging import page_of
 from catchup.hub.home.refreshing import render_live
-from events_app.models import Item, Status
-from events_app.models.inbox import CLOSED
+from events_app.models import Item
 from sessions_app.access import caller
 
 ITEMS_PER_PAGE = 50
@@ -20,9 +19,9 @@ def page(request: HttpRequest) -> HttpResponse:
     items = Item.objects.inbox_of(person, team=filters.chosen.get("scope") == "team")
     match tab := filters.chosen.get("tab"):
         case "snoozed":
-            items = items.filter(status=Status.SNOOZED, resolved_at=None)
+            items = items.snoozed()
         case "closed":
-            items = items.filter(status__in=[*CLOSED, Status.RESOLVED]).order_by("-id")
+            items = items.closed().order_by("-id")
         case _:
             items = items.active()
     shown = page_of(items.select_related("session__owner", "session__device"), filters.number, ITEMS_PER_PAGE)

@@ -11,7 +11,7 @@ from sessions_app.api.errors import Cause, Error, OverLimit
 
 Receive = Callable[[], Awaitable[Mapping[str, Any]]]
 Send = Callable[[Mapping[str, Any]], Awaitable[None]]
-Application = Callable[[dict[str, Any], Receive, Send], Awaitable[None]]
+Application = Callable[..., Awaitable[None]]
 
 
 def limit_bodies(application: Application) -> Application:

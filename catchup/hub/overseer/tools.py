@@ -16,7 +16,7 @@ from events_app.api.fields import MAX_ID
 from events_app.api.shapes import InboxItem, SystemEvent
 from events_app.values import NEEDS
 from sessions_app import access
-from sessions_app.models import Session, State
+from sessions_app.models import State
 from sessions_app.models.sessions import SessionQuerySet
 from sessions_app.transcript.text import clean
 from sessions_app.transcript.values import Entry, Status
@@ -184,9 +184,8 @@ class SearchPeers(Tool):
     limit: Limit = 20
 
     def run(self, scope: Scope) -> results.Workers:
-        words = Q(*(Q(title__icontains=word) | Q(project__icontains=word) for word in self.query.split()))
-        by_id = Session.objects.with_prefix(self.query.strip()).values("id")
-        return _workers(scope.sessions.filter(words | Q(id__in=by_id)), self.limit)
+        sessions = scope.sessions
+        return _workers(sessions.named(self.query) | sessions.with_prefix(self.query.strip()), self.limit)
 
 
 TOOLS: dict[str, type[Tool]] = {tool.name: tool for tool in Tool.__subclasses__()}

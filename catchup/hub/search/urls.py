@@ -1,3 +1,9 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from catchup.hub.search import api, views
+
+urlpatterns = [
+    path("search", views.page, name="search"),
+    path("search/options", views.options, name="search-options"),
+    path("api/search", api.Search.as_view(), name="api-search"),
+]
