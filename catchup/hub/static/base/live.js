@@ -5,6 +5,7 @@ const handlers = [];
 const banner = document.getElementById("connection");
 let streaming = true;
 let checking = false;
+let leaving = false;
 
 /** Calls `handler({sessionId})` on each change. A null id means that anything may have changed. */
 export function onChange(topic, handler) {
@@ -48,6 +49,7 @@ export async function checkConnection() {
 }
 
 function dispatch({ topic, sessionId = null }) {
+  if (leaving) return;
   streaming = topic !== "dropped";
   if (!streaming) return checkConnection();
   for (const each of handlers) {
@@ -56,6 +58,7 @@ function dispatch({ topic, sessionId = null }) {
 }
 
 function join(name) {
+  leaving = false;
   const url = new URL("stream-worker.js", import.meta.url);
   const port = window.SharedWorker ? new SharedWorker(url, { name }).port : new Worker(url);
   port.onmessage = ({ data }) => dispatch(data);
@@ -66,6 +69,8 @@ function join(name) {
 // Not before the page is shown, so that each of its modules has registered its handlers.
 if (document.body.dataset.person) {
   addEventListener("pageshow", () => join(document.body.dataset.person));
+  // A page that acted on news of its own form, by reloading say, would cancel the form's redirect.
+  addEventListener("submit", (event) => (leaving = !event.defaultPrevented && event.target.method === "post"));
   addEventListener("offline", checkConnection);
   addEventListener("htmx:sendError", checkConnection);
 }
