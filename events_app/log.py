@@ -14,9 +14,8 @@ APPEND = """
         session_id, message_id, actor_id, private, quoted_session_ids
     )
     SELECT
-        event_type, idempotency_key, coalesce(key_scope, %s), provenance, at, summary,
-        coalesce(payload::text, '{}'), attention IS TRUE,
-        session_id, message_id, actor_id, private IS TRUE, coalesce(quoted_session_ids, '{}')
+        event_type, idempotency_key, key_scope, provenance, at, summary, payload::text, attention,
+        session_id, message_id, actor_id, private, quoted_session_ids
     FROM json_to_recordset(%s::json) AS record(
         event_type text, idempotency_key text, key_scope uuid, provenance text, at timestamptz, summary text,
         payload json, attention boolean,
@@ -35,7 +34,7 @@ def append(records: list[Record]) -> None:
     if not records:
         return
     with connection.cursor() as cursor:
-        cursor.execute(APPEND, [HUB, msgspec.json.encode(records).decode()])
+        cursor.execute(APPEND, [msgspec.json.encode(records).decode()])
         ids = {(key, scope): id for id, key, scope in cursor.fetchall()}
     for record in records:
         record.id = ids.pop((record.idempotency_key, record.key_scope), 0)

@@ -87,7 +87,7 @@ NEEDS: dict[str, Need] = {
 }
 
 
-class Record(Struct, kw_only=True, omit_defaults=True):
+class Record(Struct, kw_only=True):
     """An event's columns. `id` is 0 until the log has taken it."""
 
     id: int = 0
