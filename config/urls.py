@@ -1,5 +1,6 @@
 from django.contrib import admin
 from django.urls import include, path
+from django.views.defaults import page_not_found
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
 urlpatterns = [
@@ -11,5 +12,7 @@ urlpatterns = [
     path("", include("catchup.hub.urls")),
     path("api/schema", SpectacularAPIView.as_view(), name="schema"),
     path("api/docs", SpectacularSwaggerSplitView.as_view(url_name="schema"), name="api-docs"),
+    # The admin site's "View on site" finds any row by its id, so it would show that a private one exists.
+    path("admin/r/<path:exception>", page_not_found),
     path("admin/", admin.site.urls),
 ]

@@ -17,6 +17,7 @@ admin.site.unregister(Group)
 
 class ReadOnly(admin.ModelAdmin):
     show_full_result_count = False
+    view_on_site = False
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

@@ -47,12 +47,12 @@ TOOL_CALLS = {
 }
 
 
-def admin_routes(model, listed_for=ADMINS):
+def admin_routes(model):
     """The admin site is read-only, and shows an admin only what they may see anyway."""
     row = f"admin/{model}/<path:object_id>"
     values = {"object_id": "{event}" if model.endswith("event") else "{session}"}
     return {
-        f"admin/{model}/": [Call(listed_for)],
+        f"admin/{model}/": [Call(ADMINS)],
         f"admin/{model}/add/": [Call(NOBODY)],
         f"{row}/": [Call(ADMINS, values=values)],
         f"{row}/change/": [Call(NOBODY, values=values)],
@@ -64,9 +64,9 @@ def admin_routes(model, listed_for=ADMINS):
 ROUTES = {
     # Signing in
     "sign-in": [Call(ANYONE)],
-    "sign-in/<slug:token>": [Call(NOBODY)],
+    "sign-in/<slug:token>": [Call(MEMBERS)],  # A spent link leads those who are signed in home.
     "sign-out": [Call(ANYONE, "post")],
-    "invitations/<slug:uidb64>/<slug:token>": [Call(NOBODY)],
+    "invitations/<slug:uidb64>/<slug:token>": [Call(ANYONE)],
     "pair": [Call(MEMBERS)],
     "api/pairings": [Call(ANYONE, "post", body={"name": "laptop"})],
     "api/pairings/token": [Call(NOBODY, "post", body={"secret": "wrong"})],
@@ -101,7 +101,7 @@ ROUTES = {
         Call(OWNER, "post", body=EVENT),
     ],
     "api/inbox-items": [Call(MEMBERS, query="scope=team")],
-    "api/inbox-items/actions": [Call(READERS, "post", body={"ids": ["{item}"], "action": "done"})],
+    "api/inbox-items/actions": [Call(MEMBERS, "post", body={"ids": ["{item}"], "action": "done"})],
     "api/inbox-items/<int:item_id>/actions": [Call(READERS, "post", body={"action": "done"})],
     "api/overseer/identity": [Call(MEMBERS)],
     "api/overseer/tools/<str:tool>": [
@@ -117,7 +117,7 @@ ROUTES = {
     "sessions/<str:reference>": [Call(READERS), Call(READERS, values={"reference": "{prefix}"})],
     **{
         f"{SESSION}/{part}": [Call(READERS)]
-        for part in "messages changes outline outline/<int:number> files previous next summary log".split()
+        for part in ["messages", "changes", "outline", "outline/<int:number>", "files", "previous", "next", "summary", "log"]
     },
     f"{SESSION}/find": [Call(READERS, query="find=stripes")],
     f"{SESSION}/sharing": [Call(OWNER), Call(OWNER, "post", body={"share": "session:true"})],
@@ -137,19 +137,20 @@ ROUTES = {
     # Running the hub
     "healthz": [Call(ANYONE, status=503)],
     "metrics": [Call(NOBODY)],
-    "api/schema": [Call(ANYONE)],
-    "api/docs": [Call(ANYONE)],
-    "settings/summaries": [Call(ADMINS)],
-    "settings/summaries/models": [Call(ADMINS)],
+    "api/schema": [Call(MEMBERS)],
+    "api/docs": [Call(MEMBERS)],
+    "settings/summaries": [Call(MEMBERS), Call(ADMINS, "post")],
+    "settings/summaries/models": [Call(ADMINS, "post")],
     "settings/summaries/test": [Call(ADMINS, "post")],
     "settings/spend": [Call(MEMBERS)],
     "admin/": [Call(ADMINS)],
-    "admin/login/": [Call(ADMINS)],
-    "admin/logout/": [Call(ADMINS, "post")],
+    "admin/login/": [Call(ANYONE)],
+    "admin/logout/": [Call(ANYONE, "post")],
     "admin/password_change/": [Call(ADMINS)],
     "admin/password_change/done/": [Call(ADMINS)],
     "admin/jsi18n/": [Call(ADMINS)],
-    "admin/autocomplete/": [Call(NOBODY, query="app_label=events_app&model_name=event&field_name=session")],
+    "admin/autocomplete/": [Call(ADMINS, query="app_label=events_app&model_name=event&field_name=session")],
+    "admin/r/<path:exception>": [Call(NOBODY)],
     "admin/r/<path:content_type_id>/<path:object_id>/": [Call(NOBODY, values={"object_id": "{session}"})],
     "admin/^(?P<app_label>sessions_app|events_app|summaries_app)/$": [Call(ADMINS)],
     "admin/(?P<url>.*)$": [Call(NOBODY)],

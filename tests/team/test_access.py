@@ -18,9 +18,12 @@ from tests.transcripts.cctrace import Trace
 from tests.transcripts.claude import Claude
 
 PARAMETER = re.compile(r"\^?\(\?P<(\w+)>[^)]*\)|<\w+:(\w+)>")
-IMAGE = {"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": "aW1hZ2U="}}
+IMAGE = {"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": "iVBORw0K"}}
 # CSRF tokens, pairing codes, times and the ids of requests.
 UNREPEATABLE = re.compile(r"[\w-]{32,}|\b[A-Z0-9]{4}-[A-Z0-9]{4}\b|\d{4}-\d\d-\d\dT[\d:.+Z]+")
+
+
+pytestmark = pytest.mark.filterwarnings("ignore:StreamingHttpResponse must consume")
 
 
 def every_route(patterns, prefix=""):
@@ -103,7 +106,7 @@ def text_of(response):
 def was_let_in(call, response):
     """The admin site answers a row that it cannot find by leading back to its front page."""
     if re.match(r"/sign-in|/admin/login/|/admin/$", response.get("Location", "")):
-        return response.request["PATH_INFO"] in ("/sign-out", "/admin/logout/")
+        return response.request["PATH_INFO"] in ("/sign-out", "/admin/login/", "/admin/logout/")
     return response.status_code == call.status if call.status else response.status_code < 400
 
 

@@ -7,7 +7,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from catchup.hub.conversation import bodies, markdown
-from sessions_app import access
+from sessions_app import access, segments
 from sessions_app.models import Message, Session
 from sessions_app.transcript.values import Entry
 
@@ -40,8 +40,6 @@ def image(request: HttpRequest, session_id: UUID, message_id: UUID, number: int)
     places = [(location, n) for location, count in entry.detail.images for n in range(count)]
     if number >= len(places):
         raise Http404("This message has no such image.")
-    from sessions_app import segments
-
     media_type, data = segments.image_at(*places[number])
     if media_type not in IMAGE_TYPES:
         raise Http404("This image is of a type that is not shown.")
@@ -53,8 +51,6 @@ def exchange(request: HttpRequest, session_id: UUID, message_id: UUID) -> HttpRe
     session, entry = _get(request, session_id, message_id)
     if not entry.detail.exchange:
         raise Http404("No recorded exchange is behind this message.")
-    from sessions_app import segments
-
     parts = bodies.exchange_parts(segments.record_at(entry.detail.exchange))
     return render(request, "conversation/exchange.html", {"session": session, "entry": entry, "parts": parts})
 
