@@ -20,7 +20,7 @@ def test_planted_secrets_reach_neither_the_database_nor_the_logs_nor_the_model(s
             wait_for(lambda url=url: api.put(f"{url}/summary/viewers/tab").json()["status"] != "folding")
             message = api.get(f"{url}/messages").json()["messages"][0]["id"]
             about = {"relatedSessionId": session}
-            event = {"eventType": "failed", "summary": brief, "idempotencyKey": session + brief[:51]}
+            event = {"eventType": "failed", "summary": brief, "idempotencyKey": f"{session}:{brief[:51]}"}
             for path, body in {
                 f"{url}/pins": {"messageId": message, "summary": brief},
                 "/api/system-events": {**about, **event},

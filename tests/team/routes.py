@@ -115,9 +115,10 @@ ROUTES = {
     "api/overseer/converse": [Call(MEMBERS, "post", body={"question": "Who waits?"}, status=409)],
     # One session
     "sessions/<str:reference>": [Call(READERS), Call(READERS, values={"reference": "{prefix}"})],
+    **{f"{SESSION}/{part}": [Call(READERS)] for part in ("messages", "changes", "files", "summary", "log")},
     **{
         f"{SESSION}/{part}": [Call(READERS)]
-        for part in ["messages", "changes", "outline", "outline/<int:number>", "files", "previous", "next", "summary", "log"]
+        for part in ("outline", "outline/<int:number>", "previous", "next")
     },
     f"{SESSION}/find": [Call(READERS, query="find=stripes")],
     f"{SESSION}/sharing": [Call(OWNER), Call(OWNER, "post", body={"share": "session:true"})],
