@@ -17,6 +17,7 @@ Line = tuple[int, int, bytes]
 
 # How far a line may have moved in a rewritten file and still be stored only once.
 SHIFT = 1024 * 1024
+# Not SVG, which can hold a script.
 IMAGE_SIGNATURES = {
     b"\x89PNG": "image/png",
     b"\xff\xd8": "image/jpeg",

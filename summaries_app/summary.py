@@ -74,7 +74,8 @@ def hint(person: Person, thread: Thread) -> str:
 
 def read(person: Person, thread: Thread, since: int | None = None) -> Summary:
     """`since` stands in for the person's seen cursor."""
-    fold = Fold.objects.filter(pk=thread.id).first() or Fold(thread_id=thread.id)
+    stored = Fold.objects.filter(pk=thread.id)
+    fold = stored.defer("ledger", "coverage").first() or Fold(thread_id=thread.id)
     end = reading.settled_end(thread.id)
     viewer = fold.viewers.latest_opening()
 
@@ -88,6 +89,8 @@ def read(person: Person, thread: Thread, since: int | None = None) -> Summary:
         error = str(unusable)
 
     state = progress.measure(fold, end=end, running=bool(viewer and writer and not error))
+    # Read after the chunks, so that a fold that is said to be finished never comes with an older ledger.
+    fold = stored.first() or Fold(thread_id=thread.id)
     if state.gaps and not error:
         gap = state.gaps[-1]
         error = f"Messages {gap.first} to {gap.last} could not be summarised. {gap.error}"

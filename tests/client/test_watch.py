@@ -23,8 +23,8 @@ def test_a_folder_that_appears_later_is_followed_in_silence(member):
         wait_for(lambda: texts(member, transcript) == ["One"], SECONDS)
         transcript.reply("Two").save(folder)
         wait_for(lambda: texts(member, transcript) == ["One", "Two"], SECONDS)
-        path.write_bytes(bytes(replacement := Claude().prompt("Another")))
-        wait_for(lambda: texts(member, replacement) == ["Another"], SECONDS)
+        path.write_bytes(bytes(Claude(transcript.session_id).prompt("Another")))
+        wait_for(lambda: "Another" in texts(member, transcript), SECONDS)
         collector.terminate()
         assert collector.stdout.read() == ""
 

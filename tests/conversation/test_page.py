@@ -39,8 +39,8 @@ def message(session, index):
     return Message.objects.get(thread_id=session.main_thread_id, index=index)
 
 
-def with_image(media_type):
-    source = {"type": "base64", "media_type": media_type, "data": base64.b64encode(b"pixels").decode()}
+def with_image(data=b"\x89PNG pixels"):
+    source = {"type": "base64", "media_type": "image/png", "data": base64.b64encode(data).decode()}
     return Claude().prompt([{"type": "text", "text": "Look"}, {"type": "image", "source": source}])
 
 
@@ -145,12 +145,12 @@ def test_a_link_to_another_sessions_message_shows_nothing_of_it(owner, teammate)
 
 
 def test_an_image_loads_on_request_unless_it_could_hold_a_script(owner):
-    session, other = owner.push(with_image("image/png")), owner.push(with_image("image/svg+xml"))
+    session, other = owner.push(with_image()), owner.push(with_image(b"<svg><script/></svg>"))
     path = f"/messages/{message(session, 1).id}/images"
 
     assert "<img" not in get(owner, session, "/messages").text
     image = get(owner, session, f"{path}/0")
-    assert (image["Content-Type"], image.content) == ("image/png", b"pixels")
+    assert (image["Content-Type"], image.content) == ("image/png", b"\x89PNG pixels")
     assert owner.browser.get(f"/sessions/{session.id}{path}/1").status_code == 404
     assert (
         owner.browser.get(f"/sessions/{other.id}/messages/{message(other, 1).id}/images/0").status_code == 404
@@ -202,7 +202,7 @@ def test_neighbours_follow_activity_and_skip_what_is_private(owner, teammate):
 
 
 def test_every_part_is_private(owner, teammate):
-    session = owner.push(with_image("image/png"))
+    session = owner.push(with_image())
     of_message = [
         f"/messages/{message(session, 1).id}/{part}" for part in ("body", "thinking", "source", "images/0")
     ]
@@ -233,7 +233,7 @@ def test_a_bad_query_is_refused(owner, query):
 
 @pytest.mark.parametrize(
     ("part", "expected"),
-    [("/messages", 9), ("/changes?extend=true&last=1", 9), ("/outline", 6), ("/outline/0", 7)],
+    [("/messages", 9), ("/changes?extend=true&last=1", 10), ("/outline", 6), ("/outline/0", 6)],
 )
 def test_queries_do_not_grow_with_the_session(owner, part, expected):
     browser, counts = owner.browser, []

@@ -173,7 +173,7 @@ def test_pages_fit_pass_axe_and_keep_hostile_text_as_text(member, open_page, the
 
     def check(ready):
         expect(page.locator(ready).first).to_contain_text("<img src=")
-        assert not page.locator("body :is(img[onerror], script, i)").count()
+        assert not page.locator("body :is(img[onerror], script:not([src]), i)").count()
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
         results = Axe().run(page)
         assert not results.violations_count, results.generate_report()

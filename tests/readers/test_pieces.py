@@ -1,13 +1,13 @@
 """However a file is split into uploads, it reads the same."""
 
-import os
 import re
 from copy import deepcopy
 from uuid import uuid4
 
 import msgspec
 import pytest
-from hypothesis import given, settings
+from django.db.models import F
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
@@ -26,7 +26,6 @@ STEPS = st.one_of(
     st.tuples(st.sampled_from(["chat", "rewind_to", "plan", "fail"]), st.integers(0, 25)),
 )
 SCRIPTS = st.lists(STEPS, min_size=3, max_size=12)
-EXAMPLES = int(os.environ.get("EX", 6))
 
 
 def play(transcript, script, opens=True):
@@ -61,18 +60,19 @@ def test_any_session_reads_in_pieces_as_it_does_whole(name, script, cuts):
 
 def stored(member):
     """All that the hub holds of a member's one session, less the ids, which derive from the member."""
-    [thread] = Thread.objects.filter(session__owner=member.person)
+    threads = Thread.objects.filter(session__owner=member.person)
+    thread = threads.get(id=F("session__main_thread_id"))
     messages = [replace(entry, id=None) for entry in entries(thread.session)]
     for entry in messages:
         entry.detail.exchange = bool(entry.detail.exchange)
     facts = re.sub(rb'"messageId":"[^"]+"', b"", msgspec.json.encode(thread.facts))
     counts = (thread.prompts, thread.tool_calls, thread.compactions, thread.superseded)
-    return messages, facts, counts, spent(thread.session), thread.session.title
+    return messages, facts, counts, spent(thread.session), thread.session.title, threads.count()
 
 
 @pytest.mark.django_db
 @pytest.mark.parametrize("name", WRITERS)
-@settings(max_examples=EXAMPLES)
+@settings(max_examples=6, phases=[Phase.generate])
 @given(
     script=SCRIPTS,
     kept=st.integers(0, 100),

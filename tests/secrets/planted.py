@@ -41,6 +41,7 @@ def plant(seed=0):
     return {
         "catchup": within("catchup_{}", some(43, URL_SAFE)),
         "sign-in link": within("http://127.0.0.1:8765/sign-in/{}", some(48, HEX)),
+        "invitation": within("https://hub.example/invitations/{}/dgk2mx-{}", some(48), some(32, HEX)),
         "anthropic": within("sk-ant-api03-{}AA", some(93, URL_SAFE)),
         "openai": within("sk-proj-{}", some(120, URL_SAFE)),
         "older openai": within("sk-{}", some(48)),

@@ -2,7 +2,6 @@ from collections import defaultdict
 from urllib.parse import urlsplit
 
 from catchup.client.connection import Connection
-from config import limits
 from sessions_app.protocol import Receipt, Receipts
 
 ROUTE = "/api/uploads"
@@ -16,12 +15,13 @@ class Positions:
 
     @classmethod
     def fetch(cls, connection: Connection) -> "Positions":
-        positions, query = cls(), f"limit={limits.MAX_PAGE_SIZE}"
-        while query:
-            page = connection.decode(connection.request("GET", f"{ROUTE}?{query}"), Receipts)
+        positions = cls()
+        path = ROUTE
+        while path:
+            page = connection.decode(connection.request("GET", path), Receipts)
             for receipt in page.receipts:
                 positions.note(receipt)
-            query = urlsplit(page.next or "").query
+            path = f"{ROUTE}?{urlsplit(page.next).query}" if page.next else ""
         return positions
 
     def note(self, receipt: Receipt) -> None:

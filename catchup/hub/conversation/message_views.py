@@ -11,9 +11,6 @@ from sessions_app import access, segments
 from sessions_app.models import Message, Session
 from sessions_app.transcript.values import Entry
 
-# Not SVG, which can hold a script.
-IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
-
 
 @require_safe
 def body(request: HttpRequest, session_id: UUID, message_id: UUID) -> HttpResponse:
@@ -41,8 +38,6 @@ def image(request: HttpRequest, session_id: UUID, message_id: UUID, number: int)
     if number >= len(places):
         raise Http404("This message has no such image.")
     media_type, data = segments.image_at(*places[number])
-    if media_type not in IMAGE_TYPES:
-        raise Http404("This image is of a type that is not shown.")
     return HttpResponse(data, content_type=media_type)
 
 

@@ -26,7 +26,7 @@ export function openSummary(container, { sessionId, threadId, only, since, onUpd
     const query = new URLSearchParams({ thread: threadId ?? "", only: only ?? "", since: since ?? "" });
     const fresh = (await fragment(`/sessions/${sessionId}/summary?${query}`)).firstElementChild;
     // What arrives in a hidden tab has not been shown, so it must not count as seen.
-    if (signal.aborted || document.hidden) return;
+    if (!lease.isHeld() || document.hidden) return;
     since ??= fresh.dataset.cursor;
     seenThrough = fresh.dataset.seenThrough || null;
     container.querySelector(".summary-pause")?.remove();
