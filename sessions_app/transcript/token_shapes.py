@@ -9,8 +9,8 @@ _MIXED = rb"(?=[a-z_-]{0,40}+[A-Z0-9])"
 TOKEN_SHAPES = {
     # Catchup's device tokens, sign-in links and invitations
     b"catchup_": _MIXED + rb"[\w-]{43}" + _END,
-    rb"sign-in/ sign-in\/": rb"[0-9a-f]{48}",
-    rb"invitations/ invitations\/": rb"[\w-]{48}\\?/[0-9a-z]{6,8}-[0-9a-f]{32}",
+    b"sign-in": rb"\\{0,16}/[0-9a-f]{48}",
+    b"invitations": rb"\\{0,16}/[\w-]{48}\\{0,16}/[0-9a-z]{6,8}-[0-9a-f]{32}",
     # Model providers: Anthropic, OpenAI, OpenRouter; older OpenAI, DeepSeek; Groq, xAI, Perplexity, Cerebras
     b"sk-ant- sk-proj- sk-svcacct- sk-admin- sk-or- nvapi-": _URL_SAFE % 20,
     b"sk- gsk_ xai- pplx- csk-": _ALPHANUMERIC % 20,

@@ -1,5 +1,6 @@
 import sqlite3
 from contextlib import closing
+from datetime import UTC, datetime
 
 import zstandard
 
@@ -57,7 +58,7 @@ def test_a_hub_that_has_lost_its_data_gets_every_file_again(hub, member, tmp_pat
 def test_a_live_database_is_followed_through_its_log_and_each_change_is_sent_once(member):
     folder, first, second = (
         member.home / ".local/share/opencode",
-        OpenCode().prompt("One"),
+        OpenCode(start=datetime.now(UTC)).prompt("One"),
         OpenCode().prompt("Idle"),
     )
     folder.mkdir(parents=True)

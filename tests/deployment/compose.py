@@ -5,6 +5,7 @@ import secrets
 import shlex
 import shutil
 import ssl
+import subprocess
 import sys
 from pathlib import Path
 
@@ -64,7 +65,7 @@ class Compose:
     def is_healthy(self, host):
         kind, *command = self._service(host)["healthcheck"]["test"]
         command = ["sh", "-c", *command] if kind == "CMD-SHELL" else command
-        return self.network.run(host, command, self._environment(host)) is not None
+        return self.network.run(host, command, self._environment(host), stderr=subprocess.DEVNULL) is not None
 
     def client(self, token=None, through="proxy"):
         headers = {"Authorization": f"Bearer {token}"} if token else {}

@@ -81,9 +81,9 @@ class Network(ExitStack):
         self.callback(_stop, process)
         return process
 
-    def run(self, host, command, environment):
+    def run(self, host, command, environment, **options):
         """What it printed, or None if it failed."""
-        process = self.start(host, command, environment, stdout=subprocess.PIPE)
+        process = self.start(host, command, environment, stdout=subprocess.PIPE, **options)
         output, _ = process.communicate()
         return None if process.returncode else output
 

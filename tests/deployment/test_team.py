@@ -166,7 +166,6 @@ def test_logs_are_json_and_hold_no_transcript_text_or_sign_in_link(deployed, mac
     arrived(deployed.api, machines[2].save(Claude().prompt(PRIVATE).reply("Noted.")))
     assert deployed.api.get("/api/search", params={"q": PRIVATE}).json()["hits"]
     log = deployed.team.network.log
-    print([l for host in ("web.1", "web.2") for l in log(host).splitlines() if l[:1] != "{"])
     entries = [json.loads(line) for host in ("web.1", "web.2") for line in log(host).splitlines()]
     assert "/api/search" in {entry.get("route") for entry in entries}
     everything = "".join(map(log, deployed.team.processes))

@@ -87,7 +87,7 @@ pieces = st.sampled_from(
     ]
 )
 texts = st.lists(pieces, max_size=8).map("".join)
-scalars = texts | st.sampled_from([True, None, 10**40, 1.2345678e300])
+scalars = texts | st.sampled_from([True, None, 10**40, 1.2345678e-300])
 
 
 @settings(max_examples=400)
