@@ -25,7 +25,7 @@ def run(listener: socket.socket, *, tls: bool) -> None:
 
     from config.asgi import application
 
-    # WhiteNoise's files are small, and reading them in one go is what is wanted.
+    # A HEAD request for one of WhiteNoise's files, which has no body to consume.
     warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous iterators")
     # Load every view before the first request, and spare the garbage collector from walking all that again.
     get_resolver().check()

@@ -15,7 +15,7 @@ from catchup.client.collector.stamps import Shape, Stamp
 from sessions_app.protocol import Outcome, Piece, Receipt
 from sessions_app.readers.base import Document, Reader
 
-COMPRESSION_LEVEL = 1
+COMPRESSION_LEVEL = 3
 # In one database. A session that was forgotten is sent whole, once, when it next changes.
 REMEMBERED_DOCUMENTS = 200
 # A row's time is taken before its transaction commits.

@@ -75,7 +75,6 @@ def search(
     narrowing = {"session__project": project, "session__agent": agent, "sort": kind, "session": session_id}
     candidates = Passage.objects.filter(
         visible_to(person, "session__"),
-        *(Q(words__contains=term.needle) for term in terms),
         **{name: value for name, value in narrowing.items() if value},
     )
     pools = (offset + limit - 1) // POOL + 1
@@ -88,15 +87,21 @@ def _newest(candidates: QuerySet[Passage], terms: list[Term], count: int) -> lis
     phrase = Term([word for term in terms for word in term.words], exact=True)
     rows = candidates.annotate(
         size=Func("words", function="octet_length", output_field=IntegerField()),
-        whole=ExpressionWrapper(Q(words__contains=phrase.needle), BooleanField()),
+        whole=ExpressionWrapper(_holds(phrase), BooleanField()),
     ).values_list(*Match._fields)
     edge = Passage.objects.order_by("-at").values("at")[RECENT : RECENT + 1]
-    found = list(rows.filter(at__gt=edge).order_by("-at", "id")[:count])
+    found = list(rows.filter(*map(_holds, terms), at__gt=edge).order_by("-at", "id")[:count])
     if len(found) < count:
-        rows = rows.alias(lexemes=Lexemes("words")).filter(lexemes=Lexical(terms))
+        # The index knows which words a passage has, but not their order.
+        in_order = [_holds(term) for term in terms if len(term.words) > 1]
+        rows = rows.alias(lexemes=Lexemes("words")).filter(*in_order, lexemes=Lexical(terms))
         # Ordered by a plain column, PostgreSQL might walk that column's index through the whole table.
         found = list(rows.order_by(Coalesce(F("at"), F("at")).desc(), "id")[:count])
     return [Match(*row) for row in found]
+
+
+def _holds(term: Term) -> Q:
+    return Q(words__contains=term.needle)
 
 
 def _rank(pool: list[Match]) -> list[Match]:
