@@ -3,12 +3,14 @@
 import base64
 import binascii
 from collections.abc import Callable, Iterator
+from operator import attrgetter
 from typing import Any
 from uuid import UUID
 
 import zstandard
 from django.http import Http404
 
+from sessions_app import bulk
 from sessions_app.models import Segment, Source
 from sessions_app.transcript.records import salvage
 
@@ -17,6 +19,7 @@ Line = tuple[int, int, bytes]
 
 # How far a line may have moved in a rewritten file and still be stored only once.
 SHIFT = 1024 * 1024
+PLAIN_FIELDS = [each.attname for each in Segment._meta.concrete_fields if each.name not in ("id", "repeats")]
 # Not SVG, which can hold a script.
 IMAGE_SIGNATURES = {
     b"\x89PNG": "image/png",
@@ -31,7 +34,13 @@ def own_lines(segment: Segment) -> list[bytes]:
 
 
 def pack(lines: list[bytes]) -> bytes:
-    return zstandard.compress(b"\n".join([*lines, b""]), 2)
+    return zstandard.compress(b"\n".join([*lines, b""]))
+
+
+def store(made: list[Segment]) -> None:
+    """By COPY, since a query would spell the bytes out in hexadecimal."""
+    rows = [(*attrgetter(*PLAIN_FIELDS)(segment), bulk.jsonb(segment.repeats)) for segment in made]
+    bulk.copy(Segment, [*PLAIN_FIELDS, "repeats"], rows)
 
 
 def split(data: bytes) -> list[bytes]:

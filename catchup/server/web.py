@@ -30,6 +30,8 @@ def run(listener: socket.socket, *, tls: bool) -> None:
     # Load every view before the first request, and spare the garbage collector from walking all that again.
     get_resolver().check()
     gc.freeze()
+    # An upload makes a great many objects and next to no cycles.
+    gc.set_threshold(50_000)
     pinned = certificate.location() if tls else None
     config = uvicorn.Config(
         application,

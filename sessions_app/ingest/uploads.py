@@ -48,7 +48,7 @@ def receive(device: Device, pieces: list[Piece]) -> tuple[list[Receipt], list[Se
     for source, _ in taken:
         if not READERS[source.format].shares_files and projection.purged & set(source.session_ids):
             source.purged, source.reader_state, source.hints = True, b"", {}
-    Segment.objects.bulk_create(segment for segment in made if not segment.source.purged)
+    segments.store([segment for segment in made if not segment.source.purged])
     changes = projection.run(
         share=[id for source, piece in taken if piece.share for id in source.session_ids]
     )
