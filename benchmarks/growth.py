@@ -70,7 +70,7 @@ ADMIN = {"list": "", "by type": "?event_type=failed", "search": "?q=4242"}
 MORE_EVENTS = """
     INSERT INTO events_app_event OVERRIDING SYSTEM VALUE
     SELECT (jsonb_populate_record(one, jsonb_build_object(
-        'id', 1000000000 + n, 'key', 'bulk:' || n, 'summary', 'Run ' || n || ' ' || md5(n::text)
+        'id', 1000000000 + n, 'idempotency_key', 'bulk:' || n, 'summary', 'Run ' || n || ' ' || md5(n::text)
     ))).* FROM (SELECT e FROM events_app_event e LIMIT 1) AS model (one), generate_series(1, %s) n
 """
 

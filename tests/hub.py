@@ -189,7 +189,6 @@ class Remote:
         piece = protocol.Piece(transcript.path, transcript.format, 0, offset, data, **fields)
         body = msgspec.msgpack.encode(protocol.Upload([piece]))
         response = self.api.post("/api/uploads", content=body, headers={"Content-Type": protocol.MEDIA_TYPE})
-        assert response.status_code == 200, response.text
-        [receipt] = msgspec.json.decode(response.content, type=protocol.Receipts).receipts
+        [receipt] = msgspec.json.decode(response.raise_for_status().content, type=protocol.Receipts).receipts
         self.offsets[transcript.path] = receipt.offset
         return str(receipt.session_ids[0])
