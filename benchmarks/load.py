@@ -32,6 +32,14 @@ ARRIVALS = """
     FROM sessions_app_segment segment JOIN sessions_app_source source ON source.id = segment.source_id
     WHERE source.path LIKE '%/live/%' ORDER BY segment.number
 """
+BACKFILLED = """
+    WITH segment AS (
+        SELECT path LIKE '%/old/%' AS old, received_at, "end" - start AS size
+        FROM sessions_app_segment JOIN sessions_app_source source ON source.id = source_id
+    )
+    SELECT sum(size)::float, extract(epoch FROM max(received_at) - min(received_at))::float FROM segment
+    WHERE old AND received_at < (SELECT max(received_at) FROM segment WHERE NOT old)
+"""
 CHUNKS, AT_ONCE, CALL_SECONDS = 20, 4, 2
 
 
@@ -132,11 +140,12 @@ def main() -> None:
         measure("Alone", hub, transcripts, options.streams, options.seconds)
         other = hub.person()
         command = [*CATCHUP, "push", scratch / "old"]
-        with subprocess.Popen(command, env=other.environment, stderr=subprocess.DEVNULL) as backfill:
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        with subprocess.Popen(command, env=other.environment, **quiet) as backfill:
             measure("During a backfill", hub, transcripts, options.streams, options.seconds)
-            if backfill.poll() is not None:
-                print("The backfill ended early, so the last quarter may have run alone.")
             backfill.terminate()
+        [(size, span)] = hub.sql(BACKFILLED)
+        print(f"\nWhile lines were appended, the backfill stored {size / MB:.0f} MB in {span:.0f} s.")
     with tempfile.TemporaryDirectory() as folder:
         cold_fold(Path(folder))
 

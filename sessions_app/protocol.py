@@ -47,6 +47,7 @@ class Upload(Struct, rename="camel"):
 
     pieces: list[Piece] = []
     report: Report | None = None
+    backfill: bool = False  # it can wait while the hub is busy with live sessions
 
 
 class Outcome(StrEnum):

@@ -3,6 +3,7 @@
 from django.db import transaction
 from django.utils import timezone
 
+from catchup.hub import pacing
 from events_app import recorder
 from sessions_app import indexing, live
 from sessions_app.ingest import uploads
@@ -18,7 +19,7 @@ def accept(device: Device, upload: Upload) -> list[Receipt]:
     _note_contact(device, upload.report)
     if not upload.pieces:
         return []
-    with transaction.atomic():
+    with pacing.paced(upload), transaction.atomic():
         receipts, changes = uploads.receive(device, upload.pieces)
         live.announce(live.Topic.SESSION, [change.session for change in changes])
         indexing.follow(changes)

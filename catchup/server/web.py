@@ -4,6 +4,7 @@ import asyncio
 import gc
 import os
 import socket
+import sys
 import warnings
 
 import uvicorn
@@ -32,6 +33,8 @@ def run(listener: socket.socket, *, tls: bool) -> None:
     gc.freeze()
     # An upload makes a great many objects and next to no cycles.
     gc.set_threshold(50_000)
+    # A short request gives up the GIL at each query, and would wait 5 ms each time behind a large upload.
+    sys.setswitchinterval(0.001)
     pinned = certificate.location() if tls else None
     config = uvicorn.Config(
         application,

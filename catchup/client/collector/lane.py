@@ -79,7 +79,9 @@ class Lane(threading.Thread):
 
     def _send(self, batch: list[tuple[Source, Outgoing]]) -> None:
         try:
-            receipts = self.uplink.send(Upload([outgoing.piece for _, outgoing in batch]))
+            receipts = self.uplink.send(
+                Upload([outgoing.piece for _, outgoing in batch], backfill=not self.live)
+            )
         except Refused as error:
             if error.status not in ABOUT_A_PIECE:
                 raise
