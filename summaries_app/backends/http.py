@@ -38,7 +38,11 @@ class Server(Backend):
         url = httpx2.URL(self.base(choice) + path)
         # A proxy named in the environment has no business with a model on this machine.
         client = httpx2.AsyncClient(
-            headers=self.headers(choice.key), verify=_tls(), timeout=None, trust_env=url.host not in LOOPBACK
+            headers=self.headers(choice.key),
+            # Loading the trusted certificates takes half a second, and plain HTTP needs none.
+            verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if url.scheme == "http" else _tls(),
+            timeout=None,
+            trust_env=url.host not in LOOPBACK,
         )
         content = bytearray()
         try:
