@@ -8,7 +8,8 @@ MAX_LINE_BYTES = 128 * MIB
 # One upload, as sent and again after decompression.
 MAX_UPLOAD_BYTES = MAX_LINE_BYTES + 8 * MIB
 MAX_UPLOAD_PIECES = 1000
-# Arrays and objects inside one another, in one transcript line.
+MAX_UPLOAD_LINES = 500_000
+# Arrays and objects inside one another. A transcript line that nests deeper may be counted as damaged.
 MAX_NESTING = 200
 # Any request body other than an upload.
 MAX_REQUEST_BYTES = 1 * MIB

@@ -16,7 +16,7 @@ from events_app.models import Event, Tab
 from events_app.values import BOOKKEEPING, EventType
 from sessions_app import access
 from sessions_app.api.errors import OverLimit
-from sessions_app.api.inputs import Input, PageQuery, SearchText, next_url
+from sessions_app.api.inputs import Input, PageQuery, SearchText, at_most, next_url
 from sessions_app.models import Person, Session
 from sessions_app.transcript.masking import mask
 from sessions_app.transcript.text import moment
@@ -48,8 +48,8 @@ class NewEvent(Input):
     agent = serializers.SlugField(required=False, max_length=20)
     sourceId = serializers.CharField(required=False, max_length=200)
     eventType = serializers.RegexField(r"^[a-z][a-z0-9_.:-]*$", max_length=64)
-    summary = serializers.CharField(max_length=limits.MAX_EVENT_SUMMARY_CHARS)
-    idempotencyKey = serializers.CharField(max_length=limits.MAX_EVENT_KEY_CHARS)
+    summary = serializers.CharField(**at_most("MAX_EVENT_SUMMARY_CHARS"))
+    idempotencyKey = serializers.CharField(**at_most("MAX_EVENT_KEY_CHARS"))
     ts = IdField(required=False, help_text="When it happened, in epoch milliseconds.")
     payload = serializers.DictField(default=dict)
 

@@ -10,13 +10,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from config import limits
 from events_app import inbox
 from events_app.api.fields import MAX_ID, IdField, MomentField
 from events_app.api.shapes import InboxItem
 from events_app.models import Item
 from sessions_app import access
-from sessions_app.api.inputs import Input, PageQuery, next_url
+from sessions_app.api.inputs import Input, PageQuery, at_most, next_url
 
 
 class InboxPage(msgspec.Struct):
@@ -51,7 +50,7 @@ class ItemAction(Input):
 
 
 class BulkItemAction(ItemAction):
-    ids = serializers.ListField(child=IdField(), max_length=limits.MAX_PAGE_SIZE)
+    ids = serializers.ListField(child=IdField(), **at_most("MAX_PAGE_SIZE"))
 
 
 class AlreadyResolved(exceptions.APIException):

@@ -7,13 +7,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from config import limits
 from events_app import pins
 from events_app.api.fields import IdField
 from events_app.api.shapes import OneEvent, SystemEvent
 from events_app.models import Event
 from sessions_app import access
-from sessions_app.api.inputs import Input, PageQuery, next_url
+from sessions_app.api.inputs import Input, PageQuery, at_most, next_url
 
 
 class PinPage(msgspec.Struct):
@@ -28,7 +27,7 @@ class PinQuery(PageQuery):
 class NewPin(Input):
     messageId = serializers.UUIDField()
     summary = serializers.CharField(
-        default="", allow_blank=True, allow_null=True, max_length=limits.MAX_EVENT_SUMMARY_CHARS
+        default="", allow_blank=True, allow_null=True, **at_most("MAX_EVENT_SUMMARY_CHARS")
     )
 
 

@@ -17,20 +17,19 @@ class Input(serializers.Serializer):
         return serializer.validated_data
 
 
-class SearchText(serializers.CharField):
-    default_error_messages = {"max_length": "This is over the limit MAX_QUERY_CHARS ({max_length})."}
+def at_most(limit: str, measure: str = "max_length") -> dict[str, Any]:
+    """A field's options that hold it to a limit, and name that limit in the error."""
+    most = getattr(limits, limit)
+    return {measure: most, "error_messages": {measure: f"This is over the limit {limit} ({most:,})."}}
 
+
+class SearchText(serializers.CharField):
     def __init__(self, *, required: bool = False, **options: Any) -> None:
-        super().__init__(required=required, allow_blank=True, max_length=limits.MAX_QUERY_CHARS, **options)
+        super().__init__(required=required, allow_blank=True, **at_most("MAX_QUERY_CHARS"), **options)
 
 
 class PageQuery(Input):
-    limit = serializers.IntegerField(
-        min_value=1,
-        max_value=limits.MAX_PAGE_SIZE,
-        default=50,
-        error_messages={"max_value": "This is over the limit MAX_PAGE_SIZE ({max_value})."},
-    )
+    limit = serializers.IntegerField(min_value=1, default=50, **at_most("MAX_PAGE_SIZE", "max_value"))
 
 
 def next_url(request: Request, **parameters: object) -> str:

@@ -67,7 +67,7 @@ def _follows(source: Source, piece: Piece) -> bool:
 
 
 def _unpack(pieces: list[Piece]) -> Iterator[bytes]:
-    room = limits.MAX_UPLOAD_BYTES
+    room, lines = limits.MAX_UPLOAD_BYTES, 0
     decompressor = zstandard.ZstdDecompressor()
     for piece in pieces:
         if piece.format not in READERS:
@@ -83,6 +83,8 @@ def _unpack(pieces: list[Piece]) -> Iterator[bytes]:
             raise ValidationError(
                 {"data": f"The piece of {piece.path} is not one zstd frame: {error}"}
             ) from None
+        if (lines := lines + data.count(b"\n")) > limits.MAX_UPLOAD_LINES:
+            raise OverLimit("MAX_UPLOAD_LINES")
         if size > limits.MAX_LINE_BYTES and max(map(len, data.split(b"\n"))) > limits.MAX_LINE_BYTES:
             raise OverLimit("MAX_LINE_BYTES")
         yield data

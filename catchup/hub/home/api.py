@@ -14,7 +14,7 @@ from catchup.hub.home.filters import HomeFilters
 from config import limits
 from events_app.models import Item
 from sessions_app.access import caller, get_session
-from sessions_app.api.inputs import Input
+from sessions_app.api.inputs import Input, at_most
 
 MAX_ALERTS = 20
 
@@ -41,7 +41,7 @@ class ShownInput(SnoozeInput):
 
 
 class MarkSeenInput(Input):
-    shown = serializers.ListField(child=ShownInput(), max_length=limits.MAX_PAGE_SIZE)
+    shown = serializers.ListField(child=ShownInput(), **at_most("MAX_PAGE_SIZE"))
     until = serializers.DateTimeField(required=False, help_text="Also mark sessions last active by then.")
     filters = serializers.CharField(
         default="",

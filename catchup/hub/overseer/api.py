@@ -18,7 +18,7 @@ from config import limits
 from events_app.api.shapes import OneEvent, SystemEvent
 from events_app.exchanges import record_exchange
 from sessions_app import access
-from sessions_app.api.inputs import Input
+from sessions_app.api.inputs import Input, at_most
 from summaries_app import spend
 from summaries_app.backends.base import ModelError
 from summaries_app.configuration.resolver import NoModel, UnusableSetting
@@ -40,16 +40,14 @@ class OverseerIdentity(Struct, rename="camel"):
 
 class Question(Input):
     question = serializers.CharField(
-        max_length=limits.MAX_QUESTION_CHARS,
-        error_messages={"max_length": "This is over the limit MAX_QUESTION_CHARS ({max_length})."},
+        **at_most("MAX_QUESTION_CHARS"),
     )
 
 
 class ConvoTurn(Question):
     answer = serializers.CharField(
         allow_blank=True,
-        max_length=limits.MAX_CONVO_TURN_CHARS,
-        error_messages={"max_length": "This is over the limit MAX_CONVO_TURN_CHARS ({max_length})."},
+        **at_most("MAX_CONVO_TURN_CHARS"),
     )
     relatedSessionId = serializers.UUIDField(required=False)
     quotedSessionIds = serializers.ListField(

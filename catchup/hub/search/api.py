@@ -8,7 +8,7 @@ from rest_framework.views import APIView
 from catchup.hub.search.query import Hit, search
 from config import limits
 from sessions_app.access import caller
-from sessions_app.api.inputs import PageQuery, SearchText, next_url
+from sessions_app.api.inputs import PageQuery, SearchText, at_most, next_url
 from sessions_app.transcript.passages import Sort
 
 
@@ -18,7 +18,7 @@ class SearchQuery(PageQuery):
     agent = SearchText()
     kind = serializers.ChoiceField([sort.value for sort in Sort], required=False, allow_blank=True)
     sessionId = serializers.UUIDField(required=False, source="session_id")
-    offset = serializers.IntegerField(min_value=0, max_value=limits.MAX_SEARCH_OFFSET, default=0)
+    offset = serializers.IntegerField(min_value=0, default=0, **at_most("MAX_SEARCH_OFFSET", "max_value"))
 
 
 class HitList(Struct):
