@@ -1,4 +1,4 @@
-"""Takes the README's screenshots from a scratch demo hub: `uv run python -m scripts.screenshots`."""
+"""Takes the README's screenshots from a scratch demo hub: `.venv/bin/python -m scripts.screenshots`."""
 
 import tempfile
 from pathlib import Path

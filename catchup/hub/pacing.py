@@ -33,8 +33,10 @@ def paced(upload: Upload) -> Iterator[None]:
 
 def _count(milliseconds: int) -> None:
     key = f"catchup:live-ms:{int(time.time())}"
-    total, _ = live.client().pipeline(transaction=False).incrby(key, milliseconds).expire(key, 5).execute()
-    if total > BUSY_MS:
+    batch = live.client().pipeline(transaction=False)
+    batch.incrby(key, milliseconds)
+    batch.expire(key, BUSY_SECONDS)
+    if batch.execute()[0] > BUSY_MS:
         live.client().set(BUSY, 1, ex=BUSY_SECONDS)
 
 
