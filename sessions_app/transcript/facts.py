@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from sessions_app.transcript import commands, links, status_line
 from sessions_app.transcript.commands import Check
-from sessions_app.transcript.text import one_line
+from sessions_app.transcript.text import one_line, unmarked
 from sessions_app.transcript.values import TYPED, Action, Entry, Kind, PlanStep, Status, Tool
 
 MAX_FILES = 200
@@ -87,7 +87,8 @@ def _read(entries: list[Entry]) -> Facts:
         facts.last_prompt = _fact(prompt, one_line(prompt.text, QUOTE_CHARS))
     if reply:
         prose, line, _ = status_line.parse(reply.text)
-        facts.last_reply = _fact(reply, one_line(prose or (line.summary if line else ""), QUOTE_CHARS))
+        said = one_line(prose or (line.summary if line else ""), QUOTE_CHARS)
+        facts.last_reply = _fact(reply, unmarked(said))
     return facts
 
 

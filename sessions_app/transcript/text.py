@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from xxhash import xxh3_64_hexdigest
 
 ANSI = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|[()][0-9A-Za-z]|[@-_]|)")
+MARKUP = re.compile(r"\*\*|`+|(?:^|(?<= ))#{1,6} ")
 # Outside these years a time is junk, and may not survive date arithmetic.
 PLAUSIBLE_YEARS = range(2000, 2200)
 MAX_LABEL_CHARS = 200
@@ -26,6 +27,11 @@ def clean(text: str, limit: int) -> str:
 def one_line(text: str, width: int = 200) -> str:
     line = " ".join(clean(text.lstrip()[: width * 8], width * 8).split())
     return line if len(line) <= width else line[: width - 1].rstrip() + "…"
+
+
+def unmarked(line: str) -> str:
+    """A line of Markdown without the marks of bold, code and headings."""
+    return MARKUP.sub("", line)
 
 
 def moment(value: object) -> datetime | None:

@@ -1,6 +1,5 @@
 """The rail as an outline: in sections that load apart, with its routine stretches folded."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass
 from itertools import groupby
@@ -10,11 +9,11 @@ from catchup.hub.conversation.rows import within
 from sessions_app import rail
 from sessions_app.models import Thread
 from sessions_app.transcript.rail import ASKED, NodeKind, RailNode
+from sessions_app.transcript.text import unmarked
 from sessions_app.transcript.values import Kind
 
 # Messages to a section. A live session redraws only the sections in view.
 SECTION = 500
-MARKUP = re.compile(r"\*\*|`+|(?:^|(?<= ))#{1,6} ")
 
 
 @dataclass(slots=True)
@@ -39,7 +38,7 @@ class Line:
     @property
     def label(self) -> str:
         if self.node.message_kind == Kind.REPLY:
-            return MARKUP.sub("", self.node.label) or "Reply"
+            return unmarked(self.node.label) or "Reply"
         if self.node.message_kind == Kind.TOOL:
             return within(self.folder, self.node.label) or "Thinking"
         return self.node.label or "No text"
