@@ -128,3 +128,12 @@ def test_any_text_matches_itself_as_a_query(text):
         assert not set("".join(term.words)) & set("'\\\0 ")
     snippet, marks = words.snippet(text, words.terms(text))
     assert all(0 <= start <= end <= len(snippet) for start, end in marks)
+
+
+def test_one_session_does_not_crowd_out_another(owner):
+    quiet = owner.push(Claude(start=datetime.now(UTC) - timedelta(hours=1)).prompt("Tune the marimba"))
+    noisy = Claude()
+    for _ in range(30):
+        noisy.prompt("Tune the marimba")
+    owner.push(noisy)
+    assert str(quiet.id) in [hit["sessionId"] for hit in find(owner, "marimba", limit=3)]

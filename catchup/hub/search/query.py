@@ -1,5 +1,6 @@
 """Finds passages, ranks them, and quotes the ones that are shown."""
 
+from collections import Counter
 from datetime import datetime
 from math import log
 from typing import NamedTuple
@@ -109,7 +110,13 @@ def _rank(pool: list[Match]) -> list[Match]:
         match = pool[place]
         return WEIGHTS.get(match.sort, 0) + 3 * match.whole - log(match.size + 100) / 3 - place / POOL
 
-    return [pool[place] for place in sorted(range(len(pool)), key=score, reverse=True)]
+    # Each further hit in a session counts for less, so that one session does not fill the first page.
+    taken: Counter[UUID] = Counter()
+    scores = {}
+    for place in sorted(range(len(pool)), key=score, reverse=True):
+        taken[pool[place].session_id] += 1
+        scores[place] = score(place) - log(taken[pool[place].session_id])
+    return [pool[place] for place in sorted(scores, key=scores.__getitem__, reverse=True)]
 
 
 def _quote(matches: list[Match], terms: list[Term]) -> list[Hit]:

@@ -14,7 +14,7 @@ from sessions_app.transcript.values import Entry, Kind, Request, Supersede, Thre
 
 SQLITE = b"SQLite format 3\0"
 EXPORT = re.compile(
-    rb'\{\s*"info"\s*:\s*\{.*?"id"\s*:\s*"ses_|\{\s*"messages"\s*:\s*\[\s*\{\s*"info"', re.DOTALL
+    rb'\{\s*"info"\s*:\s*\{.*?"id"\s*:\s*"ses_|\{\s*"messages"\s*:\s*\[\s*\{\s*"(?:info|parts)"', re.DOTALL
 )
 UNTITLED = re.compile(r"(?:New|Child) session - \d{4}-")
 FORK_TITLE = re.compile(r" \(fork #\d+\)$")
