@@ -3,7 +3,7 @@
 import re
 from itertools import islice
 
-from events_app.reading import phrases
+from events_app.reading import phrases, wording
 from events_app.reading.sentences import Sentence, split, without_code
 from events_app.values import EventType
 
@@ -15,16 +15,30 @@ _QUESTION_MARK = re.compile(r"[?？؟]\W{0,4}$")
 
 
 def judge(reply: str) -> tuple[EventType, str]:
-    """The kind of ending, and the words that show it."""
+    """The kind of ending, and the words that show it. Rules decide, unless the wording is far against them."""
     prose = without_code(reply)
-    ending = list(split(_last_lines(prose)))
+    ending = sentences_of(prose)
+    lean = wording.lean(ending)
+    if lean >= wording.NEEDS_NOBODY and (verdict := _by_rule(ending)):
+        return verdict
+    if lean > wording.NEEDS_SOMEONE:
+        telling = max(ending, key=lambda each: wording.lean([each]))
+        return EventType.NEEDS_DECISION if _is_question(telling.words) else EventType.BLOCKED, telling.text
+    return EventType.COMPLETED, gist(prose)
+
+
+def sentences_of(prose: str) -> list[Sentence]:
+    return list(split(_last_lines(prose)))
+
+
+def _by_rule(ending: list[Sentence]) -> tuple[EventType, str] | None:
     if asked := [each for at, each in enumerate(ending) if _asks(ending, at)]:
         return EventType.NEEDS_DECISION, " ".join(each.text for each in asked[:3])
     if stopped := next((each for at, each in enumerate(ending) if _stops(ending, at)), None):
         return EventType.BLOCKED, stopped.text
     if review := next((each for each in ending if phrases.REVIEW.search(each.words)), None):
         return EventType.NEEDS_REVIEW, review.text
-    return EventType.COMPLETED, gist(prose)
+    return None
 
 
 def gist(prose: str) -> str:

@@ -12,10 +12,16 @@ _I = rf"(?:i|we)(?:'m|'ve|'re| am| have| are)?{_ADVERB}"
 _NEED = rf"(?:i|we)(?:'ll|'d| will| would)?{_ADVERB} need"
 _CLAUSE = r"(?:^|(?<=[,;:—–-] )|(?<=\bso )|(?<=\bjust ))"
 _ASKING = r"(?:^|(?<=[,;:—–-] )|(?<=\band )|(?<=\bthen )|(?<=\bjust ))"
-_CARRY_ON = r"(?:proceed|continue|go (?:on|ahead|(?:any )?further)|move (?:on|forward)|finish|resume|start)"
+_CARRY_ON = (
+    r"(?:proceed|continue|carry on|go (?:on|ahead|(?:any )?further)|move (?:on|forward)|finish|resume|start)"
+)
 _YOUR_WORD = (
     r"(?:approval|confirmation|go-ahead|green light|decision|input|answers?|reply|response|sign-off|ok"
     r"|guidance|direction|instructions|clarification|permission|help|attention)"
+)
+_ONCE = r"(?:once|after|when|as soon as|the moment)"
+_YOU_AGREE = (
+    r"(?:you(?:'ve| have)? (?:approve|confirm|decide|agree|answer|say|pick|cho[os]|sign|give)\w*|i hear)"
 )
 _MEANS = r"(?:access|permissions?|credentials?|rights|key|token|password|secret|way)"
 _CANNOT = (
@@ -30,11 +36,12 @@ COURTESY = _any_of(
     r"any (?:other|more|further) (?:questions?|changes?|help|tweaks?|adjustments?|tasks?|issues?)",
     r"makes? sense|(?:does|did) (?:that|this) (?:help|cover|answer|clear|clarify)|hope (?:that|this)",
     r"(?:how|what) (?:can|may) i (?:help|assist|do for)|(?:like|want) to work on|what you think",
-    r"how (?:it|that|this) (?:goes|works|looks)|next task|what(?:'s| .{1,40} to \w+) next",
+    r"how (?:it|that|this|the \w+) (?:goes|works|looks)|next task|what(?:'s| .{1,40} to \w+) next",
     r"^(?!.* or ).*(?:want|like) (?:me to|a|an) .*(?:too|as well|also|while i'm at it)",
     r"(?:me to|should i|shall i) also|i can also|me to (?:explain|elaborate|walk you|go into more)",
     r"(?:neat|nice|cool|better|simple|easy), (?:right|huh|isn't it)",
     r"if you (?:have|need|run|hit|see|notice|spot|encounter|(?:want|like) (?:any|more|changes))",
+    r"(?:no (?:decision|action|input)|nothing)(?: else| more)?(?: is)? (?:needed|required)",
     r"if (?:anything|something|there|you'd like (?:any|more|changes))",
     r"^if you(?:'d| would)? (?:like|want|prefer|rather)|either (?:\w+ )?(?:is fine|works)",
 )
@@ -51,6 +58,7 @@ RHETORICAL = re.compile(
 )
 ANSWER = _any_of(
     r"^(?:yes|no|nope|not really|because|nothing|none|probably not|short answer|it(?:'s| is|, does)? not)",
+    r"^(?:not (?:at|in|for|here|yet|quite|any\w*)|only (?:if|when)|hardly)",
     r"^it (?:is|does|was|did|isn't|doesn't|wasn't|didn't)(?=[.:,;])|turn(?:s|ed) out",
     r"^i (?:checked|searched|looked|measured|tested|verified|confirmed|traced)",
 )
@@ -87,6 +95,9 @@ REQUEST = _any_of(
     r"(?:hold(?:ing)? off|paus(?:ed|ing)|waiting|standing by|nothing).* until (?:you|i hear)",
     r"(?:won't|will not|need|rather not|haven't|not).* (?:from you|your (?:say-so|blessing|consent|okay))",
     r"(?:i'm|i am) (?:not sure|unsure|unclear) (?:whether|if|which|what) .*you|i'd rather (?:not guess|ask)",
+    rf"{_ASKING}(?:tell|ask) me (?:to|once|after)|(?:i'll|we'll|will) .*{_ONCE} {_YOU_AGREE}",
+    rf"{_ASKING}(?:ping me\W*$|(?:say|reply|type|tell me|ping me) .*{_ONCE} (?:you|it's|that's))",
+    r"^(?!i |we |i'|we')[^.;]* so (?:that )?i can|(?<!no )(?:action|input) (?:required|needed)\W*$",
 )
 REVIEW = _any_of(
     r"(?:ready for|awaiting|waiting (?:for|on)|needs) your review",
@@ -113,6 +124,13 @@ STOPPED = _any_of(
     r"(?:leav(?:e|ing)|left) (?:it|this|that|the \w+) (?:unfinished|unfixed|unsolved|incomplete|undone)",
     r"only (?:an? |the |your )?(?:\w+ )?(?:admin\w*|owner|maintainer|human|person) can",
     r"(?:person|human|someone|somebody) .*(?:should|must) (?:take a )?look|out of my (?:hands|depth|reach)",
+    rf"(?:(?:can't|cannot|won't) (?:{_CARRY_ON}|be \w+)|on hold|paused|blocked|(?:has|have) to wait).* "
+    r"(?:until|unless) (?:you|some(?:one|body)|an? \w+|the (?:\w+ )?(?:owner|admin\w*|team|maintainer))",
+    r"(?:one of them|somebody|(?:an? |the )(?:\w+ )?(?:admin\w*|owner|maintainer|reviewer|human|person))"
+    r" (?:will )?(?:has to|have to|needs? to|must)",
+    rf"{_MEANS} (?:that |which )?i (?:don't have|do not have|lack)|(?:isn't|not|aren't) mine to",
+    rf"no way for me to|for me to {_CARRY_ON}",
+    r"hand(?:ing)? (?:this|it) (?:back|over)|i(?:'ve| have)? abandoned",
 )
 # A setback, which counts unless a recovery follows it.
 SETBACK = _any_of(
