@@ -1,4 +1,4 @@
-"""Fits `events_app/reading/wording.tsv` to the tuning endings, and prints the two thresholds to set beside it.
+"""Fits `events_app/reading/wording.tsv` to the tuning endings, and prints the thresholds that go with it.
 
 uv run --with scikit-learn python -m scripts.weigh_wording
 """

@@ -15,7 +15,7 @@ _QUESTION_MARK = re.compile(r"[?？؟]\W{0,4}$")
 
 
 def judge(reply: str) -> tuple[EventType, str]:
-    """The kind of ending, and the words that show it. Rules decide, unless the wording is far against them."""
+    """The kind of ending, and the words that show it. Rules decide, unless the wording is far off."""
     prose = without_code(reply)
     ending = sentences_of(prose)
     lean = wording.lean(ending)
