@@ -15,16 +15,16 @@ _QUESTION_MARK = re.compile(r"[?？؟]\W{0,4}$")
 
 
 def judge(reply: str) -> tuple[EventType, str]:
-    """The kind of ending, and the words that show it. Rules decide, unless the wording is far off."""
+    """The kind of ending, and the words that show it."""
     prose = without_code(reply)
     ending = sentences_of(prose)
-    lean = wording.lean(ending)
-    if lean >= wording.NEEDS_NOBODY and (verdict := _by_rule(ending)):
-        return verdict
-    if lean > wording.NEEDS_SOMEONE:
-        telling = max(ending, key=lambda each: wording.lean([each]))
-        return EventType.NEEDS_DECISION if _is_question(telling.words) else EventType.BLOCKED, telling.text
-    return EventType.COMPLETED, gist(prose)
+    verdict = _by_rule(ending)
+    is_asked_outright = verdict and any(
+        _is_question(each.words) and phrases.ADDRESSED.search(each.words) for each in ending
+    )
+    if len(prose) <= wording.FITTED_CHARS and not is_asked_outright:
+        verdict = _weighed(ending, verdict)
+    return verdict or (EventType.COMPLETED, gist(prose))
 
 
 def sentences_of(prose: str) -> list[Sentence]:
@@ -39,6 +39,15 @@ def _by_rule(ending: list[Sentence]) -> tuple[EventType, str] | None:
     if review := next((each for each in ending if phrases.REVIEW.search(each.words)), None):
         return EventType.NEEDS_REVIEW, review.text
     return None
+
+
+def _weighed(ending: list[Sentence], verdict: tuple[EventType, str] | None) -> tuple[EventType, str] | None:
+    """The rules' verdict, unless the wording leans far the other way."""
+    lean = wording.lean(ending)
+    if verdict or lean <= wording.NEEDS_SOMEONE:
+        return verdict if lean >= wording.NEEDS_NOBODY else None
+    telling = max(ending, key=lambda each: wording.lean([each]))
+    return EventType.NEEDS_DECISION if _is_question(telling.words) else EventType.BLOCKED, telling.text
 
 
 def gist(prose: str) -> str:

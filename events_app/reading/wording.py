@@ -8,6 +8,8 @@ from pathlib import Path
 from events_app.reading.sentences import Sentence
 
 WEIGHTS = Path(__file__).with_name("wording.tsv")
+# The weights were fitted on short replies, and take long explanations for blockers.
+FITTED_CHARS = 500
 LAST_SENTENCES = 6
 STEM_CHARS = 6
 # In cross-validation, 1 in 100 endings that need a person lean less, and 1.5 in 100 of the others lean more.

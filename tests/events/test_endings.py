@@ -49,6 +49,11 @@ def test_endings_that_need_a_person_raise_an_item_and_others_do_not(name, floor)
         ("## Done\n- Added [docs](https://example.org)\n- Ran it", "completed", "Added docs; Ran it"),
         ("Perfect! Let me summarize:\n\nThe cache is warm.", "completed", "The cache is warm."),
         ("Done!", "completed", "Done!"),
+        (
+            "A retry is safe now, and all 412 tests pass. Should I refund the 14 orders, or export them?",
+            "needs_decision",
+            "Should I refund the 14 orders, or export them?",
+        ),
     ],
 )
 def test_an_ending_is_quoted_as_plain_text(text, event_type, quote):
