@@ -1,5 +1,6 @@
 """The collector's note of what a file looked like. The hub keeps it, so the collector stores nothing."""
 
+import os
 import zlib
 from contextlib import suppress
 from pathlib import Path
@@ -22,7 +23,7 @@ class Shape(NamedTuple):
 
     @classmethod
     def of(cls, path: str) -> "Shape":
-        found = Path(path).stat()
+        found = os.stat(path)  # noqa: PTH116 - a third of the cost, and a scan does this for every file
         shape = cls(found.st_size, found.st_mtime_ns, str(found.st_ino))
         if not path.endswith((".jsonl", ".json")):
             # SQLite leaves the database itself alone until a checkpoint. Merely reading makes an empty log.

@@ -13,8 +13,8 @@ from catchup.client.collector.collector import Collector
 from catchup.client.collector.discovery import Root
 from catchup.client.errors import Refused
 
-# The watcher looks for events this often, and hands them over one step after the first.
-STEP_MS = 15
+# The watcher looks for events this often, and hands them over one step after the first. Waking costs CPU.
+STEP_MS = 40
 TICK_MS = 500
 POLL_MS = 2000
 HEARTBEAT_SECONDS = 60

@@ -6,13 +6,22 @@ from math import log
 from typing import NamedTuple
 from uuid import UUID
 
-from django.db.models import BooleanField, ExpressionWrapper, F, Func, IntegerField, Q, QuerySet
+from django.db.models import (
+    BooleanField,
+    Exists,
+    ExpressionWrapper,
+    F,
+    Func,
+    IntegerField,
+    OuterRef,
+    Q,
+    QuerySet,
+)
 from django.db.models.functions import Coalesce
 from msgspec import Struct
 
 from sessions_app.models import Message, Passage, Person, Session
 from sessions_app.models.passages import Lexemes, Lexical
-from sessions_app.models.sessions import visible_to
 from sessions_app.transcript import passages, words
 from sessions_app.transcript.passages import Sort
 from sessions_app.transcript.words import Term
@@ -73,15 +82,19 @@ def search(
 ) -> Results:
     if not (terms := words.terms(q)):
         return Results([], False)
-    narrowing = {"session__project": project, "session__agent": agent, "sort": kind, "session": session_id}
-    candidates = Passage.objects.filter(
-        visible_to(person, "session__"),
-        **{name: value for name, value in narrowing.items() if value},
-    )
+    sessions = Session.objects.visible_to(person).filter(**_given(project=project, agent=agent))
+    # Coalesce keeps PostgreSQL from making this a join. Until it has analysed a new import, it would join
+    # from the sessions' side and read the word index once for each.
+    in_sight = Coalesce(Exists(sessions.filter(id=OuterRef("session_id"))), False)
+    candidates = Passage.objects.filter(in_sight, **_given(sort=kind, session=session_id))
     pools = (offset + limit - 1) // POOL + 1
     newest = _newest(candidates, terms, pools * POOL + 1)
     ranked = [match for start in range(0, len(newest), POOL) for match in _rank(newest[start : start + POOL])]
     return Results(_quote(ranked[offset : offset + limit], terms), len(ranked) > offset + limit)
+
+
+def _given(**filters: object) -> dict[str, object]:
+    return {name: value for name, value in filters.items() if value}
 
 
 def _newest(candidates: QuerySet[Passage], terms: list[Term], count: int) -> list[Match]:
