@@ -21,7 +21,7 @@ from tests.readers.samples import WRITERS
 FILES = 3
 # Each request in a wire trace repeats the conversation, so a third of the turns make a tenth of the bytes.
 TURNS = {"cctrace": (13, 42)}
-USUAL_TURNS = (300, 3000)
+USUAL_TURNS = (600, 6000)
 
 
 def speeds(scratch: Path) -> None:
@@ -29,14 +29,15 @@ def speeds(scratch: Path) -> None:
     with Hub(scratch) as hub:
         for name, writer in WRITERS.items():
             author, taken = Author(), []
-            for turns in (1, *TURNS.get(name, USUAL_TURNS)):
-                folder = scratch / f"{name}-{turns}"
+            for number, turns in enumerate((1, 1, *TURNS.get(name, USUAL_TURNS))):
+                folder = scratch / f"{name}-{number}"
                 for _ in range(FILES):
                     author.session(turns, writer).save(folder)
                 taken.append((measuring.size_of(folder), seconds(partial(hub.owner.run, "push", folder))))
-            cells = [f"{size / MB:.0f} MB in {time:.1f} s" for size, time in taken[1:]]
-            # The one-turn push takes what any push takes to start.
-            small, large = ((time - taken[0][1]) / size for size, time in taken[1:])
+            # The first push warms the hub up. The second takes what any push takes to start.
+            _, (_, start), *measured = taken
+            cells = [f"{size / MB:.0f} MB in {time:.1f} s" for size, time in measured]
+            small, large = ((time - start) / size for size, time in measured)
             row(name, *cells, f"{large / small:.2f}")
 
 
