@@ -100,6 +100,7 @@ class Child:
                 while leftover.status() != psutil.STATUS_ZOMBIE and time.monotonic() < deadline:
                     time.sleep(0.05)
                 _kill_group(leftover.pid)
+                leftover.wait(1)
 
 
 def wait_until(ready: Callable[[], bool], children: Sequence[Child]) -> None:

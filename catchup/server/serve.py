@@ -74,6 +74,10 @@ def _choose_folder(demo: bool) -> None:
 
 
 def _listen(host: str, port: int) -> socket.socket:
+    if not folder.holder():
+        # The web processes of a hub that was killed hold the port until they have stopped.
+        for record in data_dir().glob("run/web-*.pid"):
+            _child(record.stem).stop_leftover()
     try:
         return listen(host, port)
     except HubError as error:

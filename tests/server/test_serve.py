@@ -125,6 +125,8 @@ def test_it_starts_again_with_the_same_device_after_everything_is_killed(laptop)
 
 def test_it_starts_again_at_once_after_the_supervisor_is_killed_and_nothing_is_left_over(laptop):
     orphans = descendants(laptop)
+    # A web process that is slow to stop still holds the port.
+    os.kill(laptop.pid("web-1"), signal.SIGSTOP)
     laptop.stop(signal.SIGKILL)
     laptop.start()
     assert is_healthy(laptop)
