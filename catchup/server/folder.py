@@ -72,7 +72,7 @@ def recall() -> dict[str, str]:
 
 
 def holder() -> Holder | None:
-    with suppress(FileNotFoundError):
+    with suppress(FileNotFoundError, NotADirectoryError, PermissionError):
         found = msgspec.json.decode(_record().read_bytes(), type=Holder)
         if found.is_alive():
             return found
