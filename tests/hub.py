@@ -125,7 +125,7 @@ class Hub:
     def sql(self, query, *parameters):
         with psycopg.connect(self.servers["DATABASE_URL"], autocommit=True) as connection:
             cursor = connection.execute(query, parameters or None)
-            return cursor.fetchall() if cursor.description else None
+            return None if cursor.description is None else cursor.fetchall()
 
     def run(self, *arguments, **options):
         """Run `catchup ...` on the hub's machine."""
