@@ -5,6 +5,7 @@ from typing import Any
 from uuid import UUID, uuid4
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from config.celery import app
@@ -21,10 +22,12 @@ def enqueue(chunk: Chunk, delay: float = 0) -> None:
 
 
 def revoke(fold: Fold) -> None:
-    """Take back the chunks that no worker has claimed. Running ones notice for themselves."""
-    queued = fold.chunks.filter(state=Chunk.State.QUEUED)
-    if tickets := [str(ticket) for ticket in queued.values_list("ticket", flat=True)]:
-        queued.update(state=Chunk.State.WAITING, ticket=None, overdue_at=None)
+    """Take back the chunks that no living worker holds. The others notice for themselves."""
+    unheld = fold.chunks.filter(
+        Q(state=Chunk.State.QUEUED) | Q(state=Chunk.State.RUNNING, overdue_at__lt=timezone.now())
+    )
+    if tickets := [str(ticket) for ticket in unheld.values_list("ticket", flat=True)]:
+        unheld.update(state=Chunk.State.WAITING, ticket=None, overdue_at=None)
         transaction.on_commit(lambda: app.control.revoke(tickets), robust=True)
 
 

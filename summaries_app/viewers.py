@@ -59,8 +59,9 @@ def write_again(*, thread: Thread) -> None:
 
 
 def sweep() -> None:
-    """End lapsed leases, and recover what the other viewers' folds have lost. With no viewer, one query."""
-    for thread_id in set(Viewer.objects.values_list("fold_id", flat=True)):
+    """End lapsed leases, and recover lost messages and dead workers' chunks. When idle, one query."""
+    running = Chunk.objects.filter(state=Chunk.State.RUNNING).values_list("fold_id", flat=True)
+    for thread_id in Viewer.objects.values_list("fold_id", flat=True).union(running):
         with scheduling.locked(thread_id) as fold:
             if fold:
                 if fold.viewers.filter(expires_at__lte=timezone.now()).delete()[0]:

@@ -78,6 +78,7 @@ class Chunk(models.Model):
             models.CheckConstraint(condition=Q(first__lte=models.F("last")), name="chunk_range_in_order"),
             models.CheckConstraint(condition=Q(state="done") | Q(extract=None), name="extract_only_if_done"),
         ]
+        indexes = [models.Index(fields=["state"], condition=Q(state="running"), name="running_chunks")]
 
     def __str__(self) -> str:
         return f"messages {self.first} to {self.last}"

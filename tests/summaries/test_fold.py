@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import timedelta
+from uuid import uuid4
 
 import pytest
 from django.db import transaction
@@ -97,6 +98,16 @@ def test_a_lapsed_lease_aborts_the_call(reader, model):
     assert all_closed(calls)
     viewers.sweep()
     assert not Viewer.objects.exists()
+
+
+def test_a_dead_workers_chunk_is_taken_back_though_nobody_watches(reader):
+    tab = reader(long_session(1))
+    tab.settled()
+    tab.leave()
+    Chunk.objects.update(state="running", extract=None, ticket=uuid4(), overdue_at=timezone.now())
+    viewers.sweep()
+    assert states() == {"waiting"}
+    assert tab.settled()["status"] == "ready"
 
 
 def test_in_a_reloads_grace_the_running_call_goes_on_but_no_new_one_starts(reader, model, monkeypatch):
