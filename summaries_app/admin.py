@@ -30,10 +30,15 @@ class ChunkAdmin(ListOnly):
         return chunks.filter(visible_to(caller(request), "fold__session__"))
 
 
+class PersonFilter(admin.RelatedFieldListFilter):
+    def field_admin_ordering(self, *_: Any) -> tuple[str, ...]:
+        return ("username",)
+
+
 @admin.register(Spend)
 class SpendAdmin(ListOnly):
     """It does not show which session a call was for."""
 
     list_display = ["day", "person", "purpose", "model", "input_tokens", "output_tokens", "cost_usd"]
-    list_filter = ["purpose", "day", "person"]
+    list_filter = ["purpose", "day", ("person", PersonFilter)]
     list_select_related = ["person"]
